@@ -1,0 +1,1 @@
+"""The data model: databases, their labels, amounts and taxonomies."""

@@ -1,0 +1,108 @@
+"""Utilities as whole numbers of a smallest unit, so that money adds up exactly."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from patterns_jit.errors import InputError
+
+#: The sum of all magnitudes stays below this, so a kernel can add any two sums of cells.
+SUM_LIMIT = 2**62
+#: Amounts with more decimals are rounded to this many.
+MOST_DECIMALS = 9
+#: To make a sum fit, rounded amounts give up decimals, but keep at least this many.
+FEWEST_DECIMALS = 4
+
+_FLOAT_NOISE = 2 * np.finfo(np.float64).eps
+
+
+class Amounts(NamedTuple):
+    """The amounts ``units / 10**decimals``, with `units` in int64."""
+
+    units: np.ndarray
+    decimals: int
+
+    @classmethod
+    def of(cls, values: np.ndarray, times: np.ndarray | None = None) -> "Amounts":
+        """Finite numbers as amounts. Each will be added up at most `times` times, or once."""
+        magnitudes = np.abs(values, dtype=np.float64)
+        total = float(magnitudes.sum() if times is None else (magnitudes * times).sum())
+        largest = float(magnitudes.max(initial=0))
+        decimals = 0 if values.dtype.kind in "biu" else _decimals(values, largest, total)
+        if max(total, largest) * 10.0**decimals >= SUM_LIMIT:
+            raise InputError(
+                f"the utilities are too large to add up exactly: they sum to {total:.3g}, and the "
+                f"limit with {decimals} decimals is {SUM_LIMIT / 10**decimals:.3g}; "
+                "use a larger unit, or round them"
+            )
+        if values.dtype.kind == "f":
+            values = np.rint(values * 10.0**decimals)
+        return cls(values.astype(np.int64), decimals)
+
+    def value(self, units: Any) -> Any:
+        """Units as users see them: integers without decimals, and floats otherwise."""
+        return units / 10.0**self.decimals if self.decimals else units
+
+    def exact(self, amount: Any) -> Fraction:
+        """An amount, as it was typed, in units."""
+        return as_typed(amount) * 10**self.decimals
+
+
+def as_typed(number: Any) -> Fraction:
+    """The decimal that a number prints as: 0.1 is one tenth, not the float next to it."""
+    return number if isinstance(number, Fraction) else Fraction(Decimal(str(number)))
+
+
+def _decimals(values: np.ndarray, largest: float, total: float) -> int:
+    """The fewest decimals that hold `values` exactly, or else as many as are kept."""
+    # Where all amounts are tiny, leading zeros do not count.
+    most = MOST_DECIMALS + (
+        min(-math.floor(math.log10(largest)) - 1, 200) if 0 < largest < 1 else 0
+    )
+    for decimals in range(most + 1):
+        # A few values rule most candidates out without a pass over all.
+        if _whole(values[:256] * 10.0**decimals) and _whole(values * 10.0**decimals):
+            return decimals
+    fitting = math.ceil(math.log10(SUM_LIMIT / total)) - 1 if math.isfinite(total) else 0
+    return max(min(most, fitting), FEWEST_DECIMALS)
+
+
+def _whole(values: np.ndarray) -> bool:
+    return bool((np.abs(values - np.rint(values)) <= _FLOAT_NOISE * np.abs(values)).all())
+
+
+def numbers(values: Any, what: str) -> np.ndarray:
+    """Finite numbers of any type, as integers where all are whole and as float64 otherwise."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        array = _from_objects(np.asarray(values, dtype=object), what)
+    if array.dtype.kind == "f":
+        if not np.isfinite(array).all():
+            raise InputError(f"{what} must be finite, not {array[~np.isfinite(array)][0]}")
+        if (array != np.rint(array)).any():
+            return _widened(array)
+    largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
+    if largest >= SUM_LIMIT:
+        raise InputError(f"{what} must be below {SUM_LIMIT:.3g}: {largest:.3g} is too large")
+    return np.require(array, np.int32 if largest < 2**31 else np.int64, ["C", "W"])
+
+
+def _from_objects(array: np.ndarray, what: str) -> np.ndarray:
+    for value in array.flat:
+        if not isinstance(value, int | float | Decimal | Fraction | np.number | np.bool_):
+            raise InputError(f"{what} must be numbers, not {value!r}")
+    whole = all(isinstance(value, int) and abs(value) < SUM_LIMIT for value in array.flat)
+    return array.astype(np.int64 if whole else np.float64)
+
+
+def _widened(floats: np.ndarray) -> np.ndarray:
+    """Floats as float64. Short ones stay the decimals they print as: float32 0.1 becomes 0.1."""
+    if floats.dtype.itemsize < 8:
+        for decimals in range(1, np.finfo(floats.dtype).precision + 1):
+            rounded = floats.astype(np.float64).round(decimals)
+            if (rounded.astype(floats.dtype) == floats).all():
+                return rounded
+    return np.require(floats, np.float64, ["C", "W"])

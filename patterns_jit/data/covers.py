@@ -1,0 +1,99 @@
+"""Counts and utilities of given itemsets, from the transactions of each item and group."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patterns_jit.data.cover_kernels import Columns, index_columns, measure_itemsets
+from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.engine.runner import Runner
+
+if TYPE_CHECKING:
+    from patterns_jit.data.database import Database
+
+_STEPS_PER_PIECE = 4_000_000
+_NO_UNITS = np.zeros(0, np.int64)
+
+
+class Covers:
+    """A database by columns, for items and groups alike.
+
+    Itemsets are rows of the taxonomy's nodes. A node of -1 is in no transaction.
+    """
+
+    def __init__(self, database: "Database") -> None:
+        self._database = database
+
+    @cached_property
+    def transactions(self) -> Rows:
+        """The transactions of each node, in ascending order."""
+        return self._by_node(np.ones(len(self._database.quantity), bool))[0]
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """The utility of each node in each of its `transactions`."""
+        return self._by_node(self._database.amounts.units)[1]
+
+    def count(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
+        return self._measure(itemsets, _NO_UNITS, runner)
+
+    def utility(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
+        """In whole units."""
+        return self._measure(itemsets, self.units, runner)
+
+    def holding(self, itemset: np.ndarray) -> np.ndarray:
+        """The transactions that hold every node of one itemset, in ascending order."""
+        found = np.arange(len(self._database), dtype=np.int32)
+        for node in itemset:
+            found = np.intersect1d(found, self.transactions.row(node), assume_unique=True)
+        return found
+
+    def _by_node(self, values: np.ndarray) -> tuple[Rows, np.ndarray]:
+        """Values given for the cells, added up for each node and transaction."""
+        database, taxonomy = self._database, self._database.taxonomy
+        by_item = database.cells.to_csr(database.n_items, values).tocsc()
+        items = Rows.of(by_item.indptr, by_item.indices)
+        if len(taxonomy.labels) == taxonomy.n_items:
+            return items, by_item.data
+        groups = taxonomy.leaves.span(taxonomy.n_items, len(taxonomy.labels))
+        entries = items.entries(groups.indices)
+        rows = Rows.from_lengths(groups.sums(items.lengths[groups.indices]), items.indices[entries])
+        # Unlike a matrix product, this keeps sums of 0. Transposing sorts in linear time.
+        by_group = rows.to_csr(len(database), by_item.data[entries]).tocsc()
+        by_group.sum_duplicates()
+        by_group = by_group.tocsr()
+        lengths = np.concatenate([items.lengths, np.diff(by_group.indptr)])
+        nodes = Rows.from_lengths(lengths, np.concatenate([items.indices, by_group.indices]))
+        return nodes, np.concatenate([by_item.data, by_group.data])
+
+    @cached_property
+    def _columns(self) -> Columns:
+        lengths = self.transactions.lengths
+        n_words = (len(self._database) + 63) // 64
+        common = 4 * lengths >= n_words
+        slot = np.where(common, np.cumsum(common) - 1, -1)
+        words = np.zeros((int(common.sum()), n_words), np.int64)
+        columns = Columns(*self.transactions, slot, words, np.zeros(words.shape, np.int32))
+        index_columns(columns)
+        return columns
+
+    def _measure(self, itemsets: Rows, units: np.ndarray, runner: Runner | None) -> np.ndarray:
+        totals = np.zeros(itemsets.n_rows, np.int64)
+        if not len(itemsets.indices):
+            return totals
+        columns, longest = self._columns, itemsets.longest
+
+        def measure(span: tuple[int, int]) -> None:
+            scratch = np.empty(columns.words.shape[1], np.int64), np.empty(longest, np.int64)
+            measure_itemsets(columns, units, itemsets, *span, *scratch, totals)
+
+        sizes = np.append(self.transactions.lengths, 0)[itemsets.indices]
+        steps = np.minimum.reduceat(sizes, itemsets.indptr[:-1])
+        if not len(units):
+            steps = np.minimum(steps, columns.words.shape[1])
+        piece = offsets((steps + 8) * itemsets.lengths)[:-1] // _STEPS_PER_PIECE
+        starts = np.flatnonzero(np.diff(piece, prepend=-1)).tolist()
+        pieces = list(zip(starts, [*starts[1:], itemsets.n_rows], strict=True))
+        (runner or Runner()).local.map(measure, pieces, label="counting")
+        return totals

@@ -1,0 +1,284 @@
+"""The database: a CSR matrix of quantities, with labels, utilities and a taxonomy."""
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from patterns_jit.data.amounts import Amounts, numbers
+from patterns_jit.data.cells import merged, quantities_from_utilities
+from patterns_jit.data.labels import LabelIndex, label_array
+from patterns_jit.data.rows import Rows, read_only
+from patterns_jit.data.taxonomy import Taxonomy
+from patterns_jit.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from patterns_jit.data.covers import Covers
+
+PathLike = str | os.PathLike[str]
+Lookup = Mapping[Any, Any] | PathLike | None
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a database came from, so that it can be given back in the same form."""
+
+    format: str | None = None
+    #: The user's id of each transaction, where there are any.
+    transactions: np.ndarray | None = None
+
+
+class Database:
+    """Transactions, as a sparse matrix of quantities with one column for each item.
+
+    A database never changes. Make one with `read` or with one of the ``from_`` methods.
+
+    Examples
+    --------
+    >>> import patterns_jit as pj
+    >>> db = pj.Database.from_transactions(
+    ...     [{"tea": 2, "milk": 1}, {"tea": 1}], profits={"tea": 0.1, "milk": 0.2}
+    ... )
+    >>> len(db), db.items.tolist(), db.total_utility
+    (2, ['milk', 'tea'], 0.5)
+    """
+
+    def __init__(
+        self,
+        cells: Rows,
+        quantity: np.ndarray,
+        taxonomy: Taxonomy,
+        *,
+        profits: np.ndarray | None = None,
+        utilities: Amounts | None = None,
+        origin: Origin = Origin(),
+    ) -> None:
+        # Rows of `cells` are sorted and repeat no item. `quantity` and `utilities` run along them.
+        # A cell's utility is the given one, or else its quantity times its item's profit, if any.
+        self.cells, self.quantity, self.taxonomy, self.origin = cells, quantity, taxonomy, origin
+        self.profits, self.given_utilities = profits, utilities
+
+    @classmethod
+    def from_entries(
+        cls,
+        rows: Rows,
+        items: np.ndarray,
+        *,
+        quantity: Any = None,
+        utility: Any = None,
+        profits: Lookup = None,
+        taxonomy: Lookup | Taxonomy = None,
+        origin: Origin = Origin(),
+    ) -> "Database":
+        """What every reader ends in: rows of positions in `items`, in any order, with repeats.
+
+        `quantity` and `utility` run along the entries. The database takes the arrays over.
+
+        :meta private:
+        """
+        if utility is not None and profits is not None:
+            raise InputError("the data has its own utilities, so profits cannot be given too")
+        units, decimals = (
+            (None, 0) if utility is None else Amounts.of(numbers(utility, "utilities"))
+        )
+        counted = np.ones(len(rows.indices), np.int32) if quantity is None else quantity
+        rows, counted, units = merged(rows, len(items), numbers(counted, "quantities"), units)
+        if quantity is None and units is not None:
+            counted = quantities_from_utilities(rows, len(items), units)
+        database = cls(
+            rows,
+            counted,
+            _taxonomy(items, taxonomy),
+            profits=None if profits is None else _profits(items, profits, rows),
+            utilities=None if units is None else Amounts(units, decimals),
+            origin=origin,
+        )
+        if counted.all():
+            return database
+        return database._keep(counted != 0 if units is None else (counted != 0) | (units != 0))
+
+    @classmethod
+    def from_transactions(
+        cls, rows: Iterable[Any], *, profits: Lookup = None, taxonomy: Lookup = None
+    ) -> "Database":
+        """Make a database from Python collections.
+
+        Parameters
+        ----------
+        rows : iterable
+            For each transaction, an iterable of labels or a ``{label: quantity}`` mapping.
+        profits : mapping or path, optional
+            The utility of one unit of each item; 1 by default.
+        taxonomy : mapping or path, optional
+            ``{child: parent}``.
+        """
+        from patterns_jit.data.collections import transaction_entries
+
+        entries, items, quantity = transaction_entries(rows)
+        return cls.from_entries(
+            entries, items, quantity=quantity, profits=profits, taxonomy=taxonomy
+        )
+
+    def __len__(self) -> int:
+        return self.cells.n_rows
+
+    @property
+    def n_items(self) -> int:
+        """The number of columns."""
+        return self.taxonomy.n_items
+
+    @cached_property
+    def items(self) -> np.ndarray:
+        """The label of each column."""
+        labels = self.taxonomy.labels[: self.n_items]
+        return label_array(labels.tolist()) if labels.dtype == object else read_only(labels)
+
+    @property
+    def quantities(self) -> csr_array:
+        """The read-only matrix of quantities, transactions by items."""
+        cells = Rows(*map(read_only, self.cells))
+        return cells.to_csr(self.n_items, read_only(self.quantity))
+
+    @cached_property
+    def amounts(self) -> Amounts:
+        """The utility of each cell, in whole units."""
+        if self.given_utilities is not None:
+            return self.given_utilities
+        if self.profits is None:
+            return Amounts.of(self.quantity)
+        if self.quantity.dtype.kind == "f":
+            return Amounts.of(self.quantity * self.profits[self.cells.indices])
+        sold = np.ones(len(self)) @ self.cells.to_csr(self.n_items, np.abs(self.quantity))
+        unit, decimals = Amounts.of(self.profits, times=sold)
+        units = unit[self.cells.indices]
+        units *= self.quantity
+        return Amounts(units, decimals)
+
+    @cached_property
+    def total_utility(self) -> int | float:
+        """The sum of the utilities of all cells."""
+        return self.amounts.value(int(self.amounts.units.sum()))
+
+    def at_level(self, depth: int) -> "Database":
+        """The same transactions, with each item replaced by its group at a level.
+
+        Level 1 holds the broadest groups, and the last level the plain items. An item that lies
+        above the level stands for itself.
+        """
+        nodes = self.taxonomy.level(depth)
+        if depth == self.taxonomy.n_levels:
+            return self
+        kept, column = np.unique(nodes, return_inverse=True)
+        rows = Rows(self.cells.indptr, column.astype(np.int32)[self.cells.indices])
+        cells, quantity, units = merged(rows, len(kept), self.quantity, self.amounts.units)
+        assert units is not None
+        utilities = self.amounts._replace(units=units)
+        taxonomy = self.taxonomy.cut(depth)
+        return Database(cells, quantity, taxonomy, utilities=utilities, origin=self.origin)
+
+    def positive(self) -> "Database":
+        """This database without the cells whose quantity or utility is negative."""
+        return self._keep((self.quantity >= 0) & (self.amounts.units >= 0))
+
+    def lowered(self, positions: np.ndarray, quantity: np.ndarray) -> "Database":
+        """A copy with new quantities in some positive cells. Those lowered to 0 are removed.
+
+        Given utilities fall in proportion, rounded to the nearest unit with halves going up.
+
+        :meta private:
+        """
+        quantities, utilities = self.quantity.copy(), self.given_utilities
+        quantities[positions] = quantity
+        if utilities is not None:
+            both = Amounts.of(np.stack([self.quantity[positions], quantities[positions]]))
+            old, new = both.units.astype(object)  # the products can pass 64 bits
+            units = utilities.units.copy()
+            units[positions] = (2 * units[positions].astype(object) * new + old) // (2 * old)
+            utilities = utilities._replace(units=units)
+        kept = np.ones(len(quantities), bool)
+        kept[positions] = quantities[positions] != 0
+        return self._with(self.cells, quantities, utilities)._keep(kept)
+
+    def count(self, itemsets: Any) -> np.ndarray:
+        """The number of transactions that hold each itemset. Members may be groups."""
+        return self.covers.count(self.taxonomy.index.itemsets(itemsets))
+
+    def utility(self, itemsets: Any) -> np.ndarray:
+        """The utility of each itemset, in the transactions that hold it. Members may be groups."""
+        nodes = self.taxonomy.index.itemsets(itemsets)
+        self.taxonomy.check_disjoint(nodes)
+        return self.amounts.value(self.covers.utility(nodes))
+
+    @cached_property
+    def covers(self) -> "Covers":
+        """The transactions of each item and group.
+
+        :meta private:
+        """
+        from patterns_jit.data.covers import Covers
+
+        return Covers(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What is cached can be computed again, and may be larger than the data.
+        state = {name: getattr(self, name) for name in ("profits", "given_utilities", "origin")}
+        return Database, (self.cells, self.quantity, self.taxonomy), state
+
+    def _keep(self, mask: np.ndarray) -> "Database":
+        utilities = self.given_utilities
+        if utilities is not None:
+            utilities = utilities._replace(units=utilities.units[mask])
+        return self._with(self.cells.keep(mask), self.quantity[mask], utilities)
+
+    def _with(self, cells: Rows, quantity: np.ndarray, utilities: Amounts | None) -> "Database":
+        return Database(
+            cells,
+            quantity,
+            self.taxonomy,
+            profits=self.profits,
+            utilities=utilities,
+            origin=self.origin,
+        )
+
+
+def require_database(value: Any) -> Database:
+    if not isinstance(value, Database):
+        raise InputError(
+            f"expected a Database, not {type(value).__name__}; make one with pj.read, or with "
+            "Database.from_transactions, from_table, from_matrix or from_categorical"
+        )
+    return value
+
+
+def _profits(items: np.ndarray, profits: Lookup, cells: Rows) -> np.ndarray:
+    """The profit of each column. Only an item that is never sold may lack one."""
+    table = _mapping(profits, "profits")
+    columns = LabelIndex(items).positions(list(table), strict=False)
+    values = [value for value, column in zip(table.values(), columns, strict=True) if column >= 0]
+    lacking = np.zeros(len(items), bool)
+    lacking[cells.indices] = True
+    lacking[columns[columns >= 0]] = False
+    if lacking.any():
+        raise InputError(f"the profit table has no entry for {listing(items[lacking].tolist())}")
+    given = numbers(values, "profits")
+    by_column = np.zeros(len(items), given.dtype)
+    by_column[columns[columns >= 0]] = given
+    return by_column
+
+
+def _taxonomy(items: np.ndarray, taxonomy: Lookup | Taxonomy) -> Taxonomy:
+    if taxonomy is None:
+        return Taxonomy.flat(items)
+    if isinstance(taxonomy, Taxonomy):
+        return taxonomy
+    return Taxonomy.from_parents(items, _mapping(taxonomy, "taxonomy"))
+
+
+def _mapping(source: Any, what: str) -> Mapping[Hashable, Any]:
+    if not hasattr(source, "items"):
+        raise InputError(f"{what} must be a mapping or a file, not {type(source).__name__}")
+    return dict(source.items())

@@ -1,0 +1,142 @@
+"""Labels of items and groups: their order, and finding them from what a user typed."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows, read_only
+from patterns_jit.errors import InputError, listing
+
+
+def plain(label: Any) -> Hashable:
+    """A NumPy scalar as the Python value that it stands for."""
+    return label.item() if isinstance(label, np.number | np.str_ | np.bool_) else label
+
+
+def is_missing(label: Any) -> bool:
+    """Whether `label` is None, or a marker such as NaN that does not equal itself."""
+    return label is None or plain(label == label) is not True
+
+
+def label_array(labels: Iterable[Hashable]) -> np.ndarray:
+    """Labels as a read-only array: int64 where all are such integers, and objects otherwise."""
+    values = [plain(label) for label in labels]
+    if all(type(value) is int and -(2**63) <= value < 2**63 for value in values):
+        return read_only(np.array(values, np.int64))
+    return read_only(np.fromiter(values, object, len(values)))
+
+
+def sort_key(label: Hashable) -> tuple[int, Any]:
+    """Orders labels of mixed types: numbers, then text, then the rest."""
+    if isinstance(label, Real):
+        return 0, label
+    return (1, label) if isinstance(label, str) else (2, repr(label))
+
+
+def in_label_order(labels: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
+    """Distinct labels, sorted, and the new position of each."""
+    order = sorted(range(len(labels)), key=lambda position: sort_key(labels[position]))
+    positions = np.empty(len(labels), np.int32)
+    positions[order] = np.arange(len(labels))
+    return label_array(labels[position] for position in order), positions
+
+
+def check_distinct(labels: np.ndarray) -> None:
+    if repeated := [label for label, times in Counter(labels.tolist()).items() if times > 1]:
+        raise InputError(f"each item needs its own label, but these repeat: {listing(repeated)}")
+
+
+class LabelIndex:
+    """Finds the positions of labels.
+
+    A label always means itself. Failing that, it may be the text of one label (``"7"`` for 7, and
+    the reverse), or one of the `aliases`: shorter names for positions.
+    """
+
+    def __init__(
+        self, labels: np.ndarray, aliases: Mapping[str, Sequence[int]] | None = None
+    ) -> None:
+        self.labels = labels
+        self._aliases = aliases or {}
+
+    @cached_property
+    def _exact(self) -> dict[Hashable, int]:
+        return {label: position for position, label in enumerate(self.labels.tolist())}
+
+    @cached_property
+    def _by_text(self) -> dict[str, set[int]]:
+        found = {text: set(positions) for text, positions in self._aliases.items()}
+        for label, position in self._exact.items():
+            found.setdefault(str(label), set()).add(position)
+        return found
+
+    def find(self, label: Any) -> int:
+        """The position of `label`, or -1."""
+        try:
+            if (position := self._exact.get(label)) is not None:
+                return position
+        except TypeError:
+            raise InputError(f"{label!r} cannot be a label") from None
+        candidates = sorted(self._by_text.get(str(label), [-1]))
+        if len(candidates) > 1:
+            names = listing(self.labels[candidates].tolist())
+            raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")
+        return candidates[0]
+
+    def positions(self, labels: Sequence[Any], *, strict: bool = True) -> np.ndarray:
+        """The position of each label. An unknown one is an error, or -1 where not `strict`."""
+        try:
+            return np.fromiter(map(self._exact.__getitem__, labels), np.int32, len(labels))
+        except (KeyError, TypeError):
+            positions = np.fromiter(map(self.find, labels), np.int32, len(labels))
+        if strict and (positions < 0).any():
+            raise self._unknown([labels[at] for at in np.flatnonzero(positions < 0).tolist()])
+        return positions
+
+    def itemset(self, labels: Any) -> np.ndarray:
+        """The sorted positions of one label, or of a collection of labels."""
+        single = isinstance(labels, str | bytes) or not isinstance(labels, Iterable)
+        return np.unique(self.positions([labels] if single else list(labels)))
+
+    def itemsets(self, itemsets: Any, *, strict: bool = True) -> Rows:
+        """`Itemsets`, or collections of labels, as rows of distinct positions.
+
+        Lists keep their order. Unknown labels are an error, or -1 where not `strict`.
+        """
+        if isinstance(rows := getattr(itemsets, "rows", None), Rows):
+            positions = self.positions(itemsets.items.tolist(), strict=False)
+            entries = positions[rows.indices]
+            if strict and entries.min(initial=0) < 0:
+                raise self._unknown(itemsets.items[np.unique(rows.indices[entries < 0])].tolist())
+            return Rows(rows.indptr, entries)
+        members = [_members(itemset) for itemset in _members(itemsets)]
+        if not all(members):
+            raise InputError("an itemset must have at least one item")
+        entries = self.positions([label for labels in members for label in labels], strict=strict)
+        rows = Rows.from_lengths([len(labels) for labels in members], entries)
+        first = np.zeros(len(entries), bool)
+        keys = rows.owners() * (len(self.labels) + 1) + entries + 1
+        first[np.unique(keys, return_index=True)[1]] = True
+        return rows.keep(first)
+
+    def _unknown(self, labels: list[Any]) -> InputError:
+        from difflib import get_close_matches
+
+        close = get_close_matches(str(labels[0]), self._by_text, n=1, cutoff=0.8)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        return InputError(f"unknown label: {listing(dict.fromkeys(map(plain, labels)))}{hint}")
+
+
+def _members(collection: Any) -> Sequence[Any]:
+    if type(collection) in (list, tuple):
+        return collection
+    # A string is iterable too, and a frame iterates over its column names.
+    scalar = isinstance(collection, str | bytes) or not isinstance(collection, Iterable)
+    if scalar or hasattr(collection, "columns"):
+        got = repr(collection) if scalar else "a frame"
+        raise InputError(f"itemsets are lists of lists of labels, like [['a', 'b']]; got {got}")
+    return list(collection)

@@ -1,0 +1,163 @@
+"""A forest of groups over the items, and its levels."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from patterns_jit.data.labels import (
+    LabelIndex,
+    check_distinct,
+    is_missing,
+    label_array,
+    plain,
+    sort_key,
+)
+from patterns_jit.data.rows import Rows
+from patterns_jit.engine.options import whole_number
+from patterns_jit.errors import InputError, listing
+
+MAX_DEPTH = 1000
+
+
+class Taxonomy:
+    """Nodes are the items, numbered as the database's columns, followed by the groups.
+
+    Items are leaves, and every group has an item below it. Without groups there is one level.
+
+    Attributes
+    ----------
+    labels : ndarray
+        The label of each node.
+    parent : ndarray
+        The parent of each node, or -1.
+    depth : ndarray
+        The depth of each node; 1 for those without a parent.
+    """
+
+    def __init__(
+        self,
+        labels: np.ndarray,
+        parent: np.ndarray,
+        n_items: int,
+        aliases: Mapping[str, Sequence[int]] | None = None,
+    ) -> None:
+        self.labels, self.parent, self.n_items = labels, parent.astype(np.int32), n_items
+        self.aliases = aliases or {}
+        self.index = LabelIndex(labels, aliases)
+        self.depth = np.ones(len(labels), np.int32)
+        below = np.flatnonzero(parent >= 0)
+        above = parent[below]
+        while len(below):
+            self.depth[below] += 1
+            if self.depth[below[0]] > MAX_DEPTH:
+                raise InputError(f"the taxonomy is more than {MAX_DEPTH} levels deep")
+            above = parent[above]
+            below, above = below[above >= 0], above[above >= 0]
+        self.n_levels = int(self.depth.max(initial=1))
+
+    @classmethod
+    def flat(cls, items: np.ndarray) -> "Taxonomy":
+        return cls(items, np.full(len(items), -1), len(items))
+
+    @classmethod
+    def from_parents(cls, items: np.ndarray, parents: Mapping[Hashable, Hashable]) -> "Taxonomy":
+        """The part of a ``{child: parent}`` mapping that lies above `items`.
+
+        An item that is also a parent keeps its label, and joins its children in ``group=label``.
+        """
+        names, index = items.tolist(), LabelIndex(items)
+
+        def known(label: Hashable) -> Hashable:
+            return names[position] if (position := index.find(label)) >= 0 else plain(label)
+
+        above: dict[Hashable, Hashable] = {}
+        for child, parent in parents.items():
+            if is_missing(parent):  # a root, as a frame marks it
+                continue
+            child, parent = known(child), known(parent)
+            if (other := above.setdefault(child, parent)) != parent:
+                raise InputError(f"{child!r} has two parents: {other!r} and {parent!r}")
+        _check_acyclic(above)
+        if above and names and above.keys().isdisjoint(names):
+            raise InputError(
+                "no item of the data has a parent in the taxonomy, which must map child to "
+                f"parent: its children are {listing(above, 3)}, the items {listing(names, 3)}"
+            )
+        used: set[Hashable] = set()
+        for name in names:
+            while name in above and (name := above[name]) not in used:
+                used.add(name)
+        groups = sorted(used, key=sort_key)
+        node = {group: len(names) + position for position, group in enumerate(groups)}
+        parent_nodes = [node.get(name, node.get(above.get(name), -1)) for name in names]
+        parent_nodes += [node.get(above.get(group), -1) for group in groups]
+        group_labels = [f"group={group}" if index.find(group) >= 0 else group for group in groups]
+        labels = label_array([*names, *group_labels])
+        check_distinct(labels)
+        return cls(labels, np.array(parent_nodes, np.int32), len(names))
+
+    def level(self, depth: int) -> np.ndarray:
+        """The node that stands for each item at a level: its ancestor there, or itself."""
+        if whole_number("a level", depth, least=1) > self.n_levels:
+            raise InputError(f"there is no level {depth}: levels run from 1 to {self.n_levels}")
+        nodes = np.arange(self.n_items, dtype=np.int32)
+        for _ in range(self.n_levels - int(depth)):
+            nodes = np.where(self.depth[nodes] > depth, self.parent[nodes], nodes)
+        return nodes
+
+    def cut(self, depth: int) -> "Taxonomy":
+        """The taxonomy whose items are the nodes of a level, in the order of their numbers."""
+        leaves = np.unique(self.level(depth))
+        groups = self.n_items + np.flatnonzero(self.depth[self.n_items :] < depth)
+        kept = np.concatenate([leaves, groups])
+        renumbered = np.full(len(self.labels) + 1, -1)  # the extra entry keeps -1 as -1
+        renumbered[kept] = np.arange(len(kept))
+        aliases = {
+            text: new
+            for text, old in self.aliases.items()
+            if (new := [int(renumbered[node]) for node in old if renumbered[node] >= 0])
+        }
+        labels = label_array(self.labels[kept].tolist())
+        return Taxonomy(labels, renumbered[self.parent[kept]], len(leaves), aliases)
+
+    @cached_property
+    def leaves(self) -> Rows:
+        """The items at or below each node, in the order of the columns."""
+        items = nodes = np.arange(self.n_items, dtype=np.int64)
+        pairs = [nodes * self.n_items + items]
+        while (inner := self.parent[nodes] >= 0).any():
+            items, nodes = items[inner], self.parent[nodes[inner]].astype(np.int64)
+            pairs.append(nodes * self.n_items + items)
+        nodes, items = np.divmod(np.sort(np.concatenate(pairs)), max(self.n_items, 1))
+        return Rows.from_lengths(np.bincount(nodes, minlength=len(self.labels)), items)
+
+    def check_disjoint(self, itemsets: Rows) -> None:
+        """Refuse an itemset that holds a node and its ancestor, since their cells overlap."""
+        if itemsets.indices.max(initial=-1) < self.n_items:
+            return
+        known = itemsets.keep(itemsets.indices >= 0)
+        starts, nodes = known.owners() * len(self.labels), known.indices
+        members, above = starts + nodes, nodes
+        while (inner := self.parent[above] >= 0).any():
+            starts, nodes, above = starts[inner], nodes[inner], self.parent[above[inner]]
+            if len(clashes := np.flatnonzero(np.isin(starts + above, members))):
+                child, ancestor = self.labels[[nodes[clashes[0]], above[clashes[0]]]].tolist()
+                raise InputError(
+                    f"an itemset cannot hold both {child!r} and its group {ancestor!r}"
+                )
+
+
+def _check_acyclic(parents: Mapping[Hashable, Hashable]) -> None:
+    rooted: set[Hashable] = set()
+    for node in parents:
+        path: dict[Hashable, int] = {}
+        while node in parents and node not in rooted:
+            if node in path:
+                cycle = [*list(path)[path[node] :], node]
+                raise InputError(
+                    f"the taxonomy has a cycle, from child to parent: {listing(cycle)}"
+                )
+            path[node] = len(path)
+            node = parents[node]
+        rooted.update(path)

@@ -1,0 +1,49 @@
+"""The one place that sets how kernels are compiled and cached."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numba
+
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from patterns_jit\.([\w.]+) import", re.MULTILINE)
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    # Numba's cache watches one file, and so misses an edit to a callee in another. It names its
+    # entries after the function, so a digest of every source in reach goes into that name.
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    compiled = numba.njit(**options)(function)
+    # Without a writable folder each process compiles anew. With the JIT off there is no cache.
+    with suppress(RuntimeError, AttributeError):
+        compiled.enable_caching()
+    return compiled
+
+
+@cache
+def _digest(path: Path) -> str:
+    """A digest of a source file and of all the package's files that it imports."""
+    source = path.read_text(encoding="utf-8")
+    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
+    text = source + "".join(_digest(file) for file in imported if file.exists())
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+#: Called from Python, on arrays that the caller owns. It cannot allocate, so it counts no
+#: references, and arrays and tuples of arrays pass between kernels at no cost.
+kernel = partial(_compile, _nrt=False)
+
+#: A kernel that only other kernels call. Without a Python wrapper it compiles faster.
+subkernel = partial(kernel, no_cpython_wrapper=True)
+
+#: A small subkernel that LLVM must merge into its callers.
+inlined = partial(subkernel, forceinline=True)
+
+#: A kernel that makes arrays. It counts references, so keep it off paths that run per node.
+allocating_kernel = _compile

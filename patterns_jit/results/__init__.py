@@ -1,0 +1,1 @@
+"""Itemsets as results: collecting, holding and showing them."""

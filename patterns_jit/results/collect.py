@@ -1,0 +1,113 @@
+"""From the chunks that a search yields to one result, or to batches, within a limit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.engine.memory import free_memory
+from patterns_jit.engine.options import whole_number
+from patterns_jit.errors import TooManyResults
+
+# Joining the chunks copies them, and the user needs room to work with the result.
+_SHARE_OF_FREE_MEMORY = 0.25
+# Results below this size are not worth asking the system about.
+_ALWAYS_FITS = 2**24
+
+
+class Chunk(NamedTuple):
+    """Some itemsets, with arrays of one value for each."""
+
+    rows: Rows
+    values: dict[str, np.ndarray]
+
+    @property
+    def n_rows(self) -> int:
+        return self.rows.n_rows
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.rows, *self.values.values()))
+
+    def span(self, start: int, stop: int) -> "Chunk":
+        values = {name: array[start:stop] for name, array in self.values.items()}
+        return Chunk(self.rows.span(start, stop), values)
+
+    def take(self, positions: np.ndarray) -> "Chunk":
+        values = {name: array[positions] for name, array in self.values.items()}
+        return Chunk(self.rows.take(positions), values)
+
+
+class ResultLimit:
+    """A guard for the runner that refuses more than `max_results`, or than memory can hold."""
+
+    def __init__(self, max_results: int | None, advice: str) -> None:
+        if max_results is not None:
+            max_results = whole_number("max_results", max_results, least=0)
+        self._max_results, self._advice = max_results, advice
+        self._rows = self._bytes = 0
+        self._max_bytes: int | None = None
+
+    def __call__(self, chunk: Chunk) -> None:
+        self.check(self._rows + chunk.n_rows, self._bytes + chunk.nbytes)
+        self._rows += chunk.n_rows
+        self._bytes += chunk.nbytes
+
+    def check(self, n_rows: int, n_bytes: int) -> None:
+        """Raise if a result of this size is too large."""
+        if self._max_results is not None and n_rows > self._max_results:
+            raise TooManyResults(
+                f"there are more than max_results={self._max_results:,} itemsets; {self._advice}"
+            )
+        if n_bytes <= _ALWAYS_FITS:
+            return
+        if self._max_bytes is None:
+            # Whoever sets max_results has chosen a size, and gets all that can still be joined.
+            share = _SHARE_OF_FREE_MEMORY * (1 if self._max_results is None else 1.8)
+            self._max_bytes = int(free_memory() * share)
+        if n_bytes > self._max_bytes:
+            fitting = n_rows * self._max_bytes // n_bytes
+            raise TooManyResults(
+                f"there are more itemsets than the free memory can hold, which limits max_results "
+                f"to about {fitting:,}; {self._advice}"
+            )
+
+
+def join(chunks: Iterable[Chunk], names: Sequence[str]) -> Chunk:
+    """One chunk from many. `names` are the values that an empty result has."""
+    waiting = list(chunks)
+    if len(waiting) == 1:
+        return waiting[0]
+    n_rows = sum(chunk.n_rows for chunk in waiting)
+    indptr = np.zeros(n_rows + 1, np.int64)
+    indices = np.empty(sum(len(chunk.rows.indices) for chunk in waiting), np.int32)
+    first = waiting[0].values if waiting else dict.fromkeys(names, indptr)
+    values = {name: np.empty(n_rows, array.dtype) for name, array in first.items()}
+    row = 0
+    waiting.reverse()
+    while waiting:  # each chunk is freed as soon as it is copied
+        chunk = waiting.pop()
+        stop = row + chunk.n_rows
+        np.add(chunk.rows.indptr[1:], indptr[row], out=indptr[row + 1 : stop + 1])
+        indices[indptr[row] : indptr[stop]] = chunk.rows.indices
+        for name, array in chunk.values.items():
+            values[name][row:stop] = array
+        row = stop
+    return Chunk(Rows(indptr, indices), values)
+
+
+def batched(chunks: Iterable[Chunk], size: int) -> Iterator[Chunk]:
+    """The same itemsets in the same order, `size` at a time and then the rest."""
+    waiting: list[Chunk] = []
+    room = size
+    for chunk in chunks:
+        start = 0
+        while chunk.n_rows - start >= room:
+            yield join([*waiting, chunk.span(start, start + room)], [])
+            waiting, start, room = [], start + room, size
+        if start < chunk.n_rows:
+            waiting.append(chunk.span(start, chunk.n_rows))
+            room -= chunk.n_rows - start
+    if waiting:
+        yield join(waiting, [])
