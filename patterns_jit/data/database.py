@@ -11,16 +11,16 @@ from scipy.sparse import csr_array
 
 from patterns_jit.data.amounts import Amounts, numbers
 from patterns_jit.data.cells import merged, quantities_from_utilities
-from patterns_jit.data.labels import LabelIndex, label_array
+from patterns_jit.data.labels import label_array
+from patterns_jit.data.lookups import Lookup, profits_of, taxonomy_of
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
-from patterns_jit.errors import InputError, listing
+from patterns_jit.errors import InputError
 
 if TYPE_CHECKING:
     from patterns_jit.data.covers import Covers
 
 PathLike = str | os.PathLike[str]
-Lookup = Mapping[Any, Any] | PathLike | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,10 @@ class Origin:
     format: str | None = None
     #: The user's id of each transaction, where there are any.
     transactions: np.ndarray | None = None
+    #: The time field of each transaction of an SPMF file.
+    times: np.ndarray | None = None
+    #: The number that stands for each label, in a file that names its items in @ITEM lines.
+    numbers: Mapping[Hashable, Hashable] | None = None
 
 
 class Database:
@@ -92,8 +96,8 @@ class Database:
         database = cls(
             rows,
             counted,
-            _taxonomy(items, taxonomy),
-            profits=None if profits is None else _profits(items, profits, rows),
+            taxonomy_of(items, taxonomy),
+            profits=None if profits is None else profits_of(items, profits, rows),
             utilities=None if units is None else Amounts(units, decimals),
             origin=origin,
         )
@@ -122,6 +126,50 @@ class Database:
         return cls.from_entries(
             entries, items, quantity=quantity, profits=profits, taxonomy=taxonomy
         )
+
+    @classmethod
+    def from_matrix(
+        cls, matrix: Any, *, items: Any = None, profits: Lookup = None, taxonomy: Lookup = None
+    ) -> "Database":
+        """Make a database from a matrix of quantities or truth values, transactions by items.
+
+        Parameters
+        ----------
+        matrix : sparse matrix, array or frame
+            Zeros and missing values are absent. Sparse input stays sparse.
+        items : sequence, optional
+            The label of each column; by default a frame's column names, or 0, 1, 2 and so on.
+        profits, taxonomy : mapping or path, optional
+            As in `from_transactions`.
+
+        Examples
+        --------
+        >>> import patterns_jit as pj
+        >>> db = pj.Database.from_matrix([[1, 0], [2, 1]], items=["tea", "milk"])
+        >>> db.count([["tea"], ["tea", "milk"]]).tolist()
+        [2, 1]
+        """
+        from patterns_jit.data.matrices import matrix_entries
+
+        entries, labels, quantity = matrix_entries(matrix, items)
+        return cls.from_entries(
+            entries, labels, quantity=quantity, profits=profits, taxonomy=taxonomy
+        )
+
+    def write(self, path: PathLike, *, format: str | None = None) -> None:
+        """Save the transactions. The file appears whole or not at all.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in ``.gz`` is compressed.
+        format : str, optional
+            As in `read`. By default a table for a name like ``.csv`` or ``.parquet``, and else
+            the format that the database was read from, or the plainest that holds it.
+        """
+        from patterns_jit.formats.writing import write_database
+
+        write_database(self, path, format)
 
     def __len__(self) -> int:
         return self.cells.n_rows
@@ -252,33 +300,3 @@ def require_database(value: Any) -> Database:
             "Database.from_transactions, from_table, from_matrix or from_categorical"
         )
     return value
-
-
-def _profits(items: np.ndarray, profits: Lookup, cells: Rows) -> np.ndarray:
-    """The profit of each column. Only an item that is never sold may lack one."""
-    table = _mapping(profits, "profits")
-    columns = LabelIndex(items).positions(list(table), strict=False)
-    values = [value for value, column in zip(table.values(), columns, strict=True) if column >= 0]
-    lacking = np.zeros(len(items), bool)
-    lacking[cells.indices] = True
-    lacking[columns[columns >= 0]] = False
-    if lacking.any():
-        raise InputError(f"the profit table has no entry for {listing(items[lacking].tolist())}")
-    given = numbers(values, "profits")
-    by_column = np.zeros(len(items), given.dtype)
-    by_column[columns[columns >= 0]] = given
-    return by_column
-
-
-def _taxonomy(items: np.ndarray, taxonomy: Lookup | Taxonomy) -> Taxonomy:
-    if taxonomy is None:
-        return Taxonomy.flat(items)
-    if isinstance(taxonomy, Taxonomy):
-        return taxonomy
-    return Taxonomy.from_parents(items, _mapping(taxonomy, "taxonomy"))
-
-
-def _mapping(source: Any, what: str) -> Mapping[Hashable, Any]:
-    if not hasattr(source, "items"):
-        raise InputError(f"{what} must be a mapping or a file, not {type(source).__name__}")
-    return dict(source.items())

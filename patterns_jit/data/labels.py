@@ -1,5 +1,6 @@
 """Labels of items and groups: their order, and finding them from what a user typed."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -10,6 +11,8 @@ import numpy as np
 
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.errors import InputError, listing
+
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 def plain(label: Any) -> Hashable:
@@ -28,6 +31,11 @@ def label_array(labels: Iterable[Hashable]) -> np.ndarray:
     if all(type(value) is int and -(2**63) <= value < 2**63 for value in values):
         return read_only(np.array(values, np.int64))
     return read_only(np.fromiter(values, object, len(values)))
+
+
+def typed_labels(texts: Sequence[str]) -> Sequence[Hashable]:
+    """Labels from a file: integers where all are plainly written so, and else the texts."""
+    return list(map(int, texts)) if all(map(_PLAIN_INTEGER.fullmatch, texts)) else texts
 
 
 def sort_key(label: Hashable) -> tuple[int, Any]:
@@ -54,7 +62,7 @@ class LabelIndex:
     """Finds the positions of labels.
 
     A label always means itself. Failing that, it may be the text of one label (``"7"`` for 7, and
-    the reverse), or one of the `aliases`: shorter names for positions.
+    the reverse) but for outer spaces, or one of the `aliases`: shorter names for positions.
     """
 
     def __init__(
@@ -71,7 +79,7 @@ class LabelIndex:
     def _by_text(self) -> dict[str, set[int]]:
         found = {text: set(positions) for text, positions in self._aliases.items()}
         for label, position in self._exact.items():
-            found.setdefault(str(label), set()).add(position)
+            found.setdefault(str(label).strip(), set()).add(position)
         return found
 
     def find(self, label: Any) -> int:
@@ -81,7 +89,7 @@ class LabelIndex:
                 return position
         except TypeError:
             raise InputError(f"{label!r} cannot be a label") from None
-        candidates = sorted(self._by_text.get(str(label), [-1]))
+        candidates = sorted(self._by_text.get(str(label).strip(), [-1]))
         if len(candidates) > 1:
             names = listing(self.labels[candidates].tolist())
             raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")

@@ -1,0 +1,1 @@
+"""Files: reading and writing databases and results."""

@@ -1,0 +1,57 @@
+"""Lines of text from arrays, built by Arrow a batch at a time."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patterns_jit.data.rows import Rows
+
+_BATCH_ENTRIES = 2**19
+_TEXT = pa.large_string()
+
+
+def batches(rows: Rows) -> list[tuple[int, int]]:
+    """Spans of rows that are small enough to turn into text at once."""
+    work = rows.indptr + np.arange(rows.n_rows + 1)
+    cuts = np.searchsorted(work, np.arange(0, work[-1], _BATCH_ENTRIES))
+    return list(pairwise(np.unique([*cuts, rows.n_rows]).tolist()))
+
+
+def texts(values: Iterable[str]) -> pa.Array:
+    return pa.array(values, _TEXT)
+
+
+def number_texts(values: np.ndarray) -> pa.Array:
+    """The shortest text of each number that reads back exactly."""
+    return pa.array(values).cast(_TEXT)
+
+
+def csv_cell(text: str) -> str:
+    """`text`, in quotes where a reader might split it."""
+    plain = not any(mark in text for mark in ',;|"\t\r\n')
+    return text if plain else '"' + text.replace('"', '""') + '"'
+
+
+def joined(rows: Rows, entries: pa.Array, separator: str) -> pa.Array:
+    """For each row, the texts of its entries."""
+    lists = pa.LargeListArray.from_arrays(rows.indptr, entries)
+    return pc.binary_join(lists, pa.scalar(separator, _TEXT))
+
+
+def glued(*parts: Any) -> pa.Array:
+    """Arrays of texts and single texts, put end to end at each position."""
+    return pc.binary_join_element_wise(
+        *(pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, ""))
+    )
+
+
+def write_lines(file: IO[bytes], *parts: Any) -> None:
+    """Write one line for each position of the `glued` parts."""
+    lines = glued(*parts, "\n")
+    if len(lines):
+        _, ends, data = lines.buffers()
+        file.write(memoryview(data)[: np.frombuffer(ends, np.int64)[len(lines)]])

@@ -1,0 +1,95 @@
+"""Databases as FIMI, quantities, SPMF utility and basket files: one line for each transaction."""
+
+import re
+from collections.abc import Callable, Hashable, Mapping
+from itertools import count
+from typing import IO, Any
+
+import numpy as np
+
+from patterns_jit.data.database import Database
+from patterns_jit.data.escaping import guarded
+from patterns_jit.data.rows import Rows
+from patterns_jit.formats.lines import (
+    batches,
+    csv_cell,
+    glued,
+    joined,
+    number_texts,
+    texts,
+    write_lines,
+)
+
+_WORD = re.compile(r"[^\s:,;#%@][^\s:,;]*")
+
+
+def write_text(database: Database, file: IO[bytes], format: str) -> None:
+    """Write the transactions that are not empty. FIMI and baskets repeat an item for each unit."""
+    labels = database.items.tolist()
+    if format == "baskets":
+        tokens = texts(csv_cell(guarded(label)) for label in labels)
+    else:
+        tokens = texts(_declare_items(database, file))
+    for start, stop in batches(database.cells):
+        filled = np.flatnonzero(np.diff(database.cells.indptr[start : stop + 1]))
+        span = database.cells.span(start, stop)
+        rows = Rows.from_lengths(span.lengths[filled], span.indices)
+        cells = slice(*database.cells.indptr[[start, stop]])
+        parts = _LINES[format](database, rows, cells, tokens)
+        if format == "spmf-utility" and database.origin.times is not None:
+            parts += [":", number_texts(database.origin.times[start + filled])]
+        write_lines(file, *parts)
+
+
+def _repeated(separator: str) -> Callable[[Database, Rows, slice, Any], list[Any]]:
+    def parts(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
+        if (times := database.quantity[cells]).max(initial=1) > 1:
+            rows = Rows.from_lengths(rows.sums(times), np.repeat(rows.indices, times))
+        return [joined(rows, tokens.take(rows.indices), separator)]
+
+    return parts
+
+
+def _quantities(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
+    pairs = glued(tokens.take(rows.indices), ":", number_texts(database.quantity[cells]))
+    return [joined(rows, pairs, " ")]
+
+
+def _utilities(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
+    units, value = database.amounts.units[cells], database.amounts.value
+    totals = rows.sums(np.maximum(units, 0))  # SPMF prunes by this field, so losses stay out
+    items = joined(rows, tokens.take(rows.indices), " ")
+    utilities = joined(rows, number_texts(value(units)), " ")
+    return [items, ":", number_texts(value(totals)), ":", utilities]
+
+
+_LINES = {
+    "fimi": _repeated(" "),
+    "baskets": _repeated(","),
+    "quantities": _quantities,
+    "spmf-utility": _utilities,
+}
+
+
+def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
+    """The token of each item. Labels that cannot be their own are declared in @ITEM lines."""
+    labels, origin = database.items.tolist(), database.origin
+    words = origin.format in _LINES.keys() - {"baskets"} and all(map(_is_word, labels))
+    if origin.numbers is None and (words or database.items.dtype != object):
+        return list(map(str, labels))
+    numbers = _numbered(labels, origin.numbers or {})
+    sold = np.zeros(len(labels), bool)  # naming an item that hiding removed would give it away
+    sold[database.cells.indices] = True
+    lines = [f"@ITEM={numbers[at]}={guarded(labels[at])}\n" for at in np.flatnonzero(sold)]
+    file.write("".join(["@CONVERTED_FROM_TEXT\n", *lines]).encode())
+    return numbers
+
+
+def _is_word(label: Hashable) -> bool:
+    return _WORD.fullmatch(str(label)) is not None and guarded(label) == str(label)
+
+
+def _numbered(labels: list[Hashable], known: Mapping[Hashable, Hashable]) -> list[str]:
+    taken = set(map(str, known.values()))
+    free = (number for number in map(str, count(1)) if number not in taken)
+    return [str(known[label]) if label in known else next(free) for label in labels]
