@@ -1,0 +1,1 @@
+"""Tolerance-closed itemsets: finding them, and recovering the frequent itemsets from them."""

@@ -1,0 +1,71 @@
+"""The transactions that just miss each itemset of a summary: what its estimates rest on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from patterns_jit.data.database import Database
+from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.engine.runner import Runner, Worker
+from patterns_jit.summaries.near_miss_kernels import (
+    MAX_GROUPS,
+    MAX_LOOSE,
+    NearMisses,
+    Scratch,
+    count_near_misses,
+)
+
+_STEPS_PER_PIECE = 4_000_000
+
+
+def near_misses(
+    database: Database, rows: Rows, count: np.ndarray, delta: float, runner: Runner
+) -> NearMisses:
+    """Count the near misses of itemsets whose `rows` hold columns of the database."""
+    misses = NearMisses(*(np.zeros(len(rows.indices), np.int32) for _ in NearMisses._fields))
+    if not rows.n_rows:
+        return misses
+    columns, longest = database.covers._columns, rows.longest
+    n_words = columns.words.shape[1]
+    # An itemset stands for subsets that lack its loose members. The others have better supersets.
+    slack = (count * delta / max(1 - delta, 1 / len(database))).astype(np.int64)
+    n_buckets = 2 << min((len(database) + 1).bit_length(), longest)
+
+    def counter() -> Worker[tuple[int, int], None]:
+        scratch = Scratch(
+            *np.empty((2, n_words), np.int64),
+            np.empty((longest, n_words // 256 + 1), np.int64),
+            *np.empty((2, longest), np.int64),
+            *np.empty((2, MAX_LOOSE), np.int64),
+            np.zeros(n_buckets, np.int64),
+            np.zeros(n_buckets, np.int32),
+            np.empty(len(database), np.int64),
+            np.empty(MAX_GROUPS, np.int64),
+        )
+
+        def count_span(span: tuple[int, int]) -> Iterator[None]:
+            yield count_near_misses(columns, len(database), rows, slack, *span, scratch, misses)
+
+        return count_span
+
+    piece = offsets((n_words + 8) * rows.lengths)[:-1] // _STEPS_PER_PIECE
+    starts = np.flatnonzero(np.diff(piece, prepend=-1)).tolist()
+    pieces = list(zip(starts, [*starts[1:], rows.n_rows], strict=True))
+    list(runner.local.run(counter, pieces, label="preparing estimates"))
+    _count_without_rarest(database, rows, count, misses.alone, runner)
+    return misses
+
+
+def _count_without_rarest(
+    database: Database, rows: Rows, count: np.ndarray, alone: np.ndarray, runner: Runner
+) -> None:
+    """Add what the kernel does not see: the transactions that lack only a member without bits."""
+    covers = database.covers
+    sizes = covers.transactions.lengths[rows.indices]
+    # The least key of an itemset is that of its first rarest member.
+    keys = sizes * rows.longest + np.arange(len(sizes)) - rows.indptr[rows.owners()]
+    rarest = rows.indptr[:-1] + np.minimum.reduceat(keys, rows.indptr[:-1]) % rows.longest
+    unseen = np.flatnonzero((covers._columns.slot[rows.indices[rarest]] < 0) & (rows.lengths > 1))
+    others = np.ones(len(sizes), bool)
+    others[rarest] = False
+    alone[rarest[unseen]] = covers.count(rows.keep(others).take(unseen), runner) - count[unseen]
