@@ -1,8 +1,7 @@
 """The database: a CSR matrix of quantities, with labels, utilities and a taxonomy."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ from patterns_jit.data.amounts import Amounts, numbers
 from patterns_jit.data.cells import merged, quantities_from_utilities
 from patterns_jit.data.labels import label_array
 from patterns_jit.data.lookups import Lookup, profits_of, taxonomy_of
+from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
@@ -21,19 +21,6 @@ if TYPE_CHECKING:
     from patterns_jit.data.covers import Covers
 
 PathLike = str | os.PathLike[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Origin:
-    """Where a database came from, so that it can be given back in the same form."""
-
-    format: str | None = None
-    #: The user's id of each transaction, where there are any.
-    transactions: np.ndarray | None = None
-    #: The time field of each transaction of an SPMF file.
-    times: np.ndarray | None = None
-    #: The number that stands for each label, in a file that names its items in @ITEM lines.
-    numbers: Mapping[Hashable, Hashable] | None = None
 
 
 class Database:
@@ -156,6 +143,88 @@ class Database:
             entries, labels, quantity=quantity, profits=profits, taxonomy=taxonomy
         )
 
+    @classmethod
+    def from_table(
+        cls,
+        frame: Any,
+        *,
+        transaction: Hashable,
+        item: Hashable,
+        quantity: Hashable = None,
+        profit: Hashable = None,
+        utility: Hashable = None,
+        profits: Lookup = None,
+        taxonomy: Lookup | Sequence[Hashable] = None,
+        keep: Sequence[Hashable] = (),
+    ) -> "Database":
+        """Make a database from a table with one row for each line of a receipt.
+
+        Lines that repeat an item in a transaction add up, and so do returns.
+
+        Parameters
+        ----------
+        frame : pandas, Polars or Arrow table
+            Letter case and spacing in its column names do not matter.
+        transaction, item : str
+            The columns of transaction ids and of labels.
+        quantity : str, optional
+            The column of quantities. Without it, each line is one unit.
+        profit, utility : str, optional
+            The column of unit values, or else that of line totals.
+        profits : mapping or path, optional
+            The utility of one unit of each item, where the table has neither.
+        taxonomy : list of str, mapping or path, optional
+            The columns of groups, from narrow to broad, or ``{child: parent}``.
+        keep : list of str, optional
+            Other columns for `to_table` and `write` to give back unchanged.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import patterns_jit as pj
+        >>> lines = pd.DataFrame({"id": [7, 7, 8], "sku": ["tea", "jam", "tea"], "sum": [3, 2, 4]})
+        >>> db = pj.Database.from_table(lines, transaction="id", item="sku", utility="sum")
+        >>> db.utility([["tea"]]).tolist()
+        [7]
+        """
+        from patterns_jit.data.tables import Columns, table_database
+
+        amounts = {"quantity": quantity, "profit": profit, "utility": utility}
+        columns, parents = Columns.of(taxonomy, keep, transaction=transaction, item=item, **amounts)
+        return table_database(frame, columns, profits, parents)
+
+    @classmethod
+    def from_categorical(
+        cls, frame: Any, *, profits: Lookup = None, taxonomy: Lookup = None
+    ) -> "Database":
+        """Make one transaction of each row of a frame, with the items ``column=value``.
+
+        Missing values give no item. `profits` and `taxonomy` are as in `from_transactions`.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> import patterns_jit as pj
+        >>> frame = pd.DataFrame({"cap": ["flat", "bell"], "rings": [1, None]})
+        >>> pj.Database.from_categorical(frame).items.tolist()
+        ['cap=bell', 'cap=flat', 'rings=1']
+        """
+        from patterns_jit.data.tables import categorical_database
+
+        return categorical_database(frame, profits, taxonomy)
+
+    def to_table(self) -> Any:
+        """The cells as a table of receipt lines.
+
+        A database that came from a table gets its ids, labels, column names and kind of frame
+        back, with quantities and amounts as they are now. Any other gives a pandas frame.
+        """
+        from patterns_jit.data.frames import in_library
+        from patterns_jit.data.receipts import receipt_lines
+
+        form = self.origin.table
+        return in_library(receipt_lines(self), form.library if form else "pandas")
+
     def write(self, path: PathLike, *, format: str | None = None) -> None:
         """Save the transactions. The file appears whole or not at all.
 
@@ -173,6 +242,16 @@ class Database:
 
     def __len__(self) -> int:
         return self.cells.n_rows
+
+    def __repr__(self) -> str:
+        from patterns_jit.data.description import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from patterns_jit.data.description import as_html
+
+        return as_html(self)
 
     @property
     def n_items(self) -> int:
@@ -206,6 +285,15 @@ class Database:
         units *= self.quantity
         return Amounts(units, decimals)
 
+    @property
+    def utilities_follow_quantities(self) -> bool:
+        """Whether the quantities, and the profits if there are any, tell every cell's utility.
+
+        :meta private:
+        """
+        given = self.given_utilities
+        return given is None or bool((given.value(given.units) == self.quantity).all())
+
     @cached_property
     def total_utility(self) -> int | float:
         """The sum of the utilities of all cells."""
@@ -226,7 +314,8 @@ class Database:
         assert units is not None
         utilities = self.amounts._replace(units=units)
         taxonomy = self.taxonomy.cut(depth)
-        return Database(cells, quantity, taxonomy, utilities=utilities, origin=self.origin)
+        origin = self.origin.without_items()
+        return Database(cells, quantity, taxonomy, utilities=utilities, origin=origin)
 
     def positive(self) -> "Database":
         """This database without the cells whose quantity or utility is negative."""

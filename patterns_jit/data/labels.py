@@ -1,6 +1,7 @@
 """Labels of items and groups: their order, and finding them from what a user typed."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -58,6 +59,16 @@ def check_distinct(labels: np.ndarray) -> None:
         raise InputError(f"each item needs its own label, but these repeat: {listing(repeated)}")
 
 
+def check_distinct_texts(labels: np.ndarray) -> None:
+    """Refuse labels such as 7 and "7", which a file would turn into one."""
+    if labels.dtype == object:
+        check_distinct(np.array(list(map(str, labels)), object))
+
+
+def _as_text(label: Any) -> str:
+    return unicodedata.normalize("NFC", str(label).strip())
+
+
 class LabelIndex:
     """Finds the positions of labels.
 
@@ -77,9 +88,11 @@ class LabelIndex:
 
     @cached_property
     def _by_text(self) -> dict[str, set[int]]:
-        found = {text: set(positions) for text, positions in self._aliases.items()}
+        found: dict[str, set[int]] = {}
+        for text, positions in self._aliases.items():
+            found.setdefault(_as_text(text), set()).update(positions)
         for label, position in self._exact.items():
-            found.setdefault(str(label).strip(), set()).add(position)
+            found.setdefault(_as_text(label), set()).add(position)
         return found
 
     def find(self, label: Any) -> int:
@@ -89,7 +102,7 @@ class LabelIndex:
                 return position
         except TypeError:
             raise InputError(f"{label!r} cannot be a label") from None
-        candidates = sorted(self._by_text.get(str(label).strip(), [-1]))
+        candidates = sorted(self._by_text.get(_as_text(label), [-1]))
         if len(candidates) > 1:
             names = listing(self.labels[candidates].tolist())
             raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")

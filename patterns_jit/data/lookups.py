@@ -17,7 +17,7 @@ Lookup = Mapping[Any, Any] | str | os.PathLike[str] | None
 
 def profits_of(items: np.ndarray, profits: Lookup, cells: Rows) -> np.ndarray:
     """The profit of each column. Only an item that is never sold may lack one."""
-    table = as_mapping(profits, "profits")
+    table = profit_table(profits)
     columns = LabelIndex(items).positions(list(table), strict=False)
     values = [value for value, column in zip(table.values(), columns, strict=True) if column >= 0]
     lacking = np.zeros(len(items), bool)
@@ -36,14 +36,31 @@ def taxonomy_of(items: np.ndarray, taxonomy: Lookup | Taxonomy) -> Taxonomy:
         return Taxonomy.flat(items)
     if isinstance(taxonomy, Taxonomy):
         return taxonomy
-    return Taxonomy.from_parents(items, as_mapping(taxonomy, "taxonomy"))
+    parents = parent_table(taxonomy, items)
+    return parents if isinstance(parents, Taxonomy) else Taxonomy.from_parents(items, parents)
 
 
-def as_mapping(source: Any, what: str) -> Mapping[Hashable, Any]:
-    if isinstance(source, str | os.PathLike):
-        from patterns_jit.formats.lookups import read_lookup
+def profit_table(profits: Lookup) -> Mapping[Hashable, Any]:
+    if not isinstance(profits, str | os.PathLike):
+        return _mapping(profits, "profits")
+    from patterns_jit.formats.lookups import read_profits
 
-        return read_lookup(source, what)
-    if not hasattr(source, "items"):
+    return read_profits(profits)
+
+
+def parent_table(taxonomy: Lookup, items: np.ndarray) -> Mapping[Hashable, Any] | Taxonomy:
+    if not isinstance(taxonomy, str | os.PathLike):
+        return _mapping(taxonomy, "taxonomy")
+    from patterns_jit.formats.lookups import read_taxonomy
+
+    return read_taxonomy(taxonomy, items)
+
+
+def _mapping(source: Any, what: str) -> Mapping[Hashable, Any]:
+    if not hasattr(source, "items") or hasattr(source, "columns"):
         raise InputError(f"{what} must be a mapping or a file, not {type(source).__name__}")
-    return dict(source.items())
+    table: dict[Hashable, Any] = {}
+    for key, value in source.items():  # a pandas Series can repeat a key
+        if (other := table.setdefault(key, value)) is not value and other != value:
+            raise InputError(f"{key!r} has two entries in {what}: {other!r} and {value!r}")
+    return table

@@ -1,5 +1,6 @@
 """Opening files: plain or gzipped, and written whole or not at all."""
 
+import codecs
 import gzip
 import io
 import os
@@ -7,6 +8,7 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +19,7 @@ PathLike = str | os.PathLike[str]
 Target = PathLike | IO[bytes]
 
 FORMATS = ("fimi", "spmf-utility", "quantities", "baskets", "table")
+RESULT_FORMATS = ("csv", "jsonl", "parquet", "spmf")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 
 
@@ -27,35 +30,52 @@ def suffix(path: Target) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def bad_line(path: PathLike, line: int, cause: str) -> InputError:
-    return InputError(f"{path}, line {line}: {cause}")
+@dataclass(frozen=True)
+class TextFile:
+    """A file to read, with what the user said about its text."""
 
+    path: PathLike
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str = "."
 
-@contextmanager
-def open_bytes(path: PathLike) -> Iterator[Any]:
-    """The bytes of a file, unpacked if it is gzipped. Decoding errors are explained."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path}: the gzip data is damaged or cut short ({error})") from None
-    except UnicodeError as error:
-        raise InputError(
-            f"{path} is not text in the expected encoding ({error}); save it as UTF-8, or name "
-            "its encoding, such as encoding='cp1252' or encoding='utf-16'"
-        ) from None
+    @classmethod
+    def of(cls, path: PathLike) -> "TextFile":
+        return path if isinstance(path, cls) else cls(path)
 
+    def __str__(self) -> str:
+        return os.fspath(self.path)
 
-@contextmanager
-def open_text(path: PathLike, encoding: str | None) -> Iterator[IO[str]]:
-    """The text of a file, with its line ends as they are."""
-    with open_bytes(path) as file:
+    __fspath__ = __str__
+
+    def fault(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self}, line {line}: {cause}")
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[Any]:
+        """The bytes, unpacked if they are gzipped. Errors in decoding them are explained."""
         try:
-            text = io.TextIOWrapper(file, encoding or "utf-8-sig", newline="")
-        except LookupError:
-            raise InputError(f"unknown encoding: {encoding!r}") from None
-        with text:
-            yield text
+            with Path(self.path).expanduser().open("rb") as file:
+                yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"{self}: the gzip data is damaged or cut short ({error})") from None
+        except UnicodeError:
+            raise InputError(
+                f"{self} is not {self.encoding or 'UTF-8'} text; if it is text, name its "
+                "encoding, such as encoding='cp1252' or encoding='utf-16'"
+            ) from None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        """The text, with its line ends as they are."""
+        with self.open_bytes() as file:
+            try:
+                utf8 = codecs.lookup(self.encoding or "utf-8").name == "utf-8"
+                text = io.TextIOWrapper(file, "utf-8-sig" if utf8 else self.encoding, newline="")
+            except LookupError:
+                raise InputError(f"unknown encoding: {self.encoding!r}") from None
+            with text:
+                yield text
 
 
 @contextmanager

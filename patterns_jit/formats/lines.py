@@ -1,5 +1,6 @@
 """Lines of text from arrays, built by Arrow a batch at a time."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import IO, Any
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from patterns_jit.data.rows import Rows
 
 _BATCH_ENTRIES = 2**19
+_SPLITS = re.compile(r'[,;|"]')
 _TEXT = pa.large_string()
 
 
@@ -30,10 +32,13 @@ def number_texts(values: np.ndarray) -> pa.Array:
     return pa.array(values).cast(_TEXT)
 
 
-def csv_cell(text: str) -> str:
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def csv_cell(text: str, separator: str) -> str:
     """`text`, in quotes where a reader might split it."""
-    plain = not any(mark in text for mark in ',;|"\t\r\n')
-    return text if plain else '"' + text.replace('"', '""') + '"'
+    return quoted(text) if separator in text or _SPLITS.search(text) else text
 
 
 def joined(rows: Rows, entries: pa.Array, separator: str) -> pa.Array:
@@ -47,6 +52,10 @@ def glued(*parts: Any) -> pa.Array:
     return pc.binary_join_element_wise(
         *(pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, ""))
     )
+
+
+def write_cells(file: IO[bytes], columns: list[pa.Array], separator: str) -> None:
+    write_lines(file, *[part for column in columns for part in (separator, column)][1:])
 
 
 def write_lines(file: IO[bytes], *parts: Any) -> None:

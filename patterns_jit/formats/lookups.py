@@ -1,16 +1,96 @@
 """Profit tables and taxonomies from files."""
 
-import csv
+from collections.abc import Hashable
+from itertools import dropwhile
 from typing import Any
 
-from patterns_jit.data.labels import typed_labels
-from patterns_jit.formats.files import PathLike, open_text
+import numpy as np
+
+from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
+from patterns_jit.data.labels import LabelIndex, typed_labels
+from patterns_jit.data.taxonomy import Taxonomy
+from patterns_jit.errors import InputError
+from patterns_jit.formats.delimited import SEPARATORS, label_of, number_of, records, separator_of
+from patterns_jit.formats.files import PathLike, TextFile
+
+Row = tuple[int, list[str]]
 
 
-def read_lookup(path: PathLike, what: str) -> dict[Any, Any]:
-    with open_text(path, None) as text:
-        rows = [[cell.strip() for cell in row] for row in csv.reader(text) if row]
-    if what == "profits":
-        return {key: float(value) for key, value in rows}
-    labels = typed_labels([cell for row in rows for cell in row])
-    return dict(zip(labels[::2], labels[1::2], strict=True))
+def read_profits(path: PathLike) -> dict[Hashable, Any]:
+    """``item, profit`` lines. A header is passed over: no item's profit can go missing unseen."""
+    source = TextFile.of(path)
+    profits: dict[Hashable, Any] = {}
+    for line, (item, *rest) in _rows(source):
+        if not profits and not any(cell.strip("+-.,")[:1].isdigit() for cell in rest[:1]):
+            continue
+        try:
+            if len(rest) != 1:
+                raise ValueError(f"expected an item and its profit, found {len(rest) + 1} cells")
+            profit = number_of(rest[0], source.decimal)
+            if (other := profits.setdefault(item, profit)) != profit:
+                raise ValueError(f"{item!r} has two profits: {other} and {profit}")
+        except ValueError as error:
+            raise source.fault(line, str(error)) from None
+    if not profits:
+        raise InputError(f"{source} has no line with an item and its profit")
+    return profits
+
+
+def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Taxonomy:
+    """``child, parent`` lines, or a header and then each item's groups from narrow to broad."""
+    source = TextFile.of(path)
+    rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source)))  # a title
+    if not rows:
+        raise InputError(f"{source} has no line with a child and its parent")
+    if len(rows[0][1]) > 2:
+        return _from_columns(source, rows, items)
+    # A header needs no care: it reads as one more edge, above none of the items.
+    parents: dict[Hashable, Any] = {}
+    for line, row in rows:
+        if len(row) != 2 or not row[0]:
+            if len(row) == 1 and len(row[0].split()) == 1 and row[0].isalnum():
+                continue  # a root
+            raise source.fault(line, f"expected a child and its parent, found {row!r:.80}")
+        child, parent = row if items.dtype == object else (typed_labels([c])[0] for c in row)
+        if (other := parents.setdefault(child, parent)) != parent:
+            raise source.fault(line, f"{child!r} has two parents: {other!r} and {parent!r}")
+    return parents
+
+
+def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxonomy:
+    (line, header), *body = rows
+    index = LabelIndex(items)
+    if index.find(header[0]) >= 0:
+        raise source.fault(line, "a taxonomy of more than two columns needs a header")
+    paths, lines = [], []
+    for line, row in body:
+        if len(row) > len(header):
+            raise source.fault(line, f"expected {len(header)} cells, found {len(row)}")
+        if (item := index.find(row[0])) >= 0:
+            paths.append(
+                (item, *(cell or None for cell in row[1:] + [""] * (len(header) - len(row))))
+            )
+            lines.append(line)
+    if not paths:
+        raise InputError(f"the first column of {source} holds no item of the data")
+    groups: dict[Hashable, tuple[Hashable, ...]] = {}
+    for line, path in zip(lines, completed(paths), strict=True):
+        if (other := groups.setdefault(path[0], path[1:])) != path[1:]:
+            label = items.tolist()[path[0]]
+            raise source.fault(line, f"{label!r} has two parents: {other!r} and {path[1:]!r}")
+    none = (None,) * (len(header) - 1)
+    leaves = [(label, *groups.get(at, none)) for at, label in enumerate(items.tolist())]
+    return taxonomy_of_paths(leaves, header[1:])
+
+
+def _rows(source: TextFile) -> list[Row]:
+    """The rows without the empty cells at their ends. The last one shows the separator."""
+    with source.open() as text:
+        lines = text.readlines()
+    last = next((line for line in reversed(lines) if line.strip()), "")
+    rows = []
+    for line, row in records(source, lines, separator_of(last.strip("\r\n "), SEPARATORS + " ")):
+        while not row[-1].strip():
+            row.pop()
+        rows.append((line, list(map(label_of, row))))
+    return rows

@@ -12,7 +12,7 @@ from patterns_jit.data.amounts import numbers
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.formats import scan_kernels
-from patterns_jit.formats.files import PathLike, bad_line
+from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.scan_kernels import Scratch, scan
 
 LAYOUTS = {
@@ -55,7 +55,7 @@ class _Fault(NamedTuple):
     cause: str
 
 
-def whole_lines(read: Callable[[int], bytes], path: PathLike) -> Iterator[bytes]:
+def whole_lines(read: Callable[[int], bytes], source: TextFile) -> Iterator[bytes]:
     """The bytes of a file in blocks of whole lines, each ending in a line feed."""
     rest = b""
     while more := read(max(BLOCK_BYTES, len(rest))):
@@ -65,12 +65,14 @@ def whole_lines(read: Callable[[int], bytes], path: PathLike) -> Iterator[bytes]
             yield b"".join([rest, memoryview(more)[: cut - 1], b"\n"])
         rest = more[cut:] if cut else rest + more
         if len(rest) > MAX_LINE_BYTES:
-            raise InputError(f"{path} has a line longer than the limit of {MAX_LINE_BYTES:,} bytes")
+            raise InputError(
+                f"{source} has a line longer than the limit of {MAX_LINE_BYTES:,} bytes"
+            )
     if rest:
         yield rest + b"\n"
 
 
-def scan_blocks(texts: Iterator[bytes], format: str, path: PathLike) -> list[Block]:
+def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[Block]:
     """Scan all `texts`. The first malformed line is an error."""
     head = list(islice(texts, 2))
     numbered, turn = enumerate(chain(head, texts)), threading.Lock()
@@ -97,7 +99,7 @@ def scan_blocks(texts: Iterator[bytes], format: str, path: PathLike) -> list[Blo
     blocks: list[Block] = []
     for _, block in sorted(scanned.items()):
         if isinstance(block, _Fault):
-            raise bad_line(path, sum(done.n_lines for done in blocks) + block.line, block.cause)
+            raise source.fault(sum(done.n_lines for done in blocks) + block.line, block.cause)
         blocks.append(block)
     return blocks
 

@@ -10,49 +10,52 @@ from typing import Any
 
 import numpy as np
 
-from patterns_jit.data.database import Database, Origin
+from patterns_jit.data.database import Database
 from patterns_jit.data.escaping import unguarded
 from patterns_jit.data.labels import in_label_order, typed_labels
-from patterns_jit.data.lookups import Lookup, as_mapping
+from patterns_jit.data.lookups import Lookup, parent_table, profit_table
+from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
 from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError
-from patterns_jit.formats.files import PathLike, open_bytes, open_text
+from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
 _DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
 _BLOCKS_IN_A_PIECE = 16
 
 
-def read_text(
-    path: PathLike, format: str | None, encoding: str | None, profits: Lookup, taxonomy: Lookup
-) -> Database:
+def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: Lookup) -> Database:
     """Read a file. Without a `format`, its first transaction shows which it is."""
-    with _texts(path, encoding) as texts:
+    with _texts(source) as texts:
         head, line = _first_line(texts)
         layout = format or _format_of(line)
-        blocks = scan_blocks(chain(head, texts), layout, path)
+        blocks = scan_blocks(chain(head, texts), layout, source)
     if not any(len(block.lengths) for block in blocks):
-        raise InputError(f"{path} holds no transactions")
+        raise InputError(f"{source} holds no transactions")
     if format is None:
-        _refuse_csv(path, blocks)
-    names = _names(path, blocks)
+        _refuse_csv(source, blocks)
+    names = _names(source, blocks)
     labels, positions = _labels(blocks)
     numbers = None
     if names:
-        parents = {} if taxonomy is None else as_mapping(taxonomy, "taxonomy")
+        parents = {} if taxonomy is None else parent_table(taxonomy, labels)
+        if not isinstance(parents, Mapping):
+            raise InputError("a file with @ITEM lines takes a taxonomy of child, parent lines")
         label_of = _distinct_names(names, [*labels.tolist(), *parents, *parents.values()])
         labels, order = in_label_order([_named(label_of, label) for label in labels.tolist()])
         positions = order[positions]
         taxonomy = {_named(label_of, a): _named(label_of, b) for a, b in parents.items()}
         if profits is not None:
-            profits = {_named(label_of, a): b for a, b in as_mapping(profits, "profits").items()}
+            profits = {_named(label_of, a): b for a, b in profit_table(profits).items()}
         numbers = {label: number for number, label in label_of.items()}
     rows = _rows(blocks, positions)
     values = np.concatenate([block.values for block in blocks])
     times = np.concatenate([block.times for block in blocks])
     if len(times) not in (0, rows.n_rows):
-        raise InputError(f"{path}: only {len(times):,} of {rows.n_rows:,} lines have a time field")
+        raise InputError(
+            f"{source}: only {len(times):,} of {rows.n_rows:,} lines have a time field"
+        )
     del blocks
     return Database.from_entries(
         rows,
@@ -66,16 +69,16 @@ def read_text(
 
 
 @contextmanager
-def _texts(path: PathLike, encoding: str | None) -> Iterator[Iterator[bytes]]:
+def _texts(source: TextFile) -> Iterator[Iterator[bytes]]:
     """A file as blocks of UTF-8."""
-    if encoding is None:
-        with open_bytes(path) as file:
+    if source.encoding is None:
+        with source.open_bytes() as file:
             if file.peek(3).startswith(codecs.BOM_UTF8):
                 file.read(3)
-            yield whole_lines(file.read, path)
+            yield whole_lines(file.read, source)
     else:
-        with open_text(path, encoding) as text:
-            yield whole_lines(lambda size: text.read(size).encode(), path)
+        with source.open() as text:
+            yield whole_lines(lambda size: text.read(size).encode(), source)
 
 
 def _first_line(texts: Iterator[bytes]) -> tuple[list[bytes], str]:
@@ -94,11 +97,11 @@ def _format_of(line: str) -> str:
     return "quantities" if line.split()[0].count(":") == 1 else "spmf-utility"
 
 
-def _refuse_csv(path: PathLike, blocks: list[Block]) -> None:
+def _refuse_csv(source: TextFile, blocks: list[Block]) -> None:
     for word in chain.from_iterable(block.words for block in blocks):
         if "," in word or ";" in word:
             raise InputError(
-                f"{path} has {word[:40]!r}, which looks like CSV; give format='baskets', or name "
+                f"{source} has {word[:40]!r}, which looks like CSV; give format='baskets', or name "
                 "a table's columns with transaction= and item=, or give format='fimi' to keep "
                 "it as one label"
             )
@@ -132,11 +135,11 @@ def _rows(blocks: list[Block], positions: np.ndarray) -> Rows:
     return Rows.from_lengths(np.concatenate([block.lengths for block in blocks]), indices)
 
 
-def _names(path: PathLike, blocks: list[Block]) -> dict[str, str]:
+def _names(source: TextFile, blocks: list[Block]) -> dict[str, str]:
     names: dict[str, str] = {}
     for number, name in chain.from_iterable(block.names for block in blocks):
         if names.setdefault(number, name) != name:
-            raise InputError(f"{path}: item {number!r} is named {names[number]!r} and {name!r}")
+            raise InputError(f"{source}: item {number!r} is named {names[number]!r} and {name!r}")
     return {number: unguarded(name) for number, name in names.items()}
 
 

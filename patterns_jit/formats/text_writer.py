@@ -1,7 +1,7 @@
 """Databases as FIMI, quantities, SPMF utility and basket files: one line for each transaction."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from itertools import count
 from typing import IO, Any
 
@@ -23,11 +23,11 @@ from patterns_jit.formats.lines import (
 _WORD = re.compile(r"[^\s:,;#%@][^\s:,;]*")
 
 
-def write_text(database: Database, file: IO[bytes], format: str) -> None:
+def write_text(database: Database, file: IO[bytes], format: str, separator: str) -> None:
     """Write the transactions that are not empty. FIMI and baskets repeat an item for each unit."""
     labels = database.items.tolist()
     if format == "baskets":
-        tokens = texts(csv_cell(guarded(label)) for label in labels)
+        tokens = texts(csv_cell(guarded(label), separator) for label in labels)
     else:
         tokens = texts(_declare_items(database, file))
     for start, stop in batches(database.cells):
@@ -35,19 +35,20 @@ def write_text(database: Database, file: IO[bytes], format: str) -> None:
         span = database.cells.span(start, stop)
         rows = Rows.from_lengths(span.lengths[filled], span.indices)
         cells = slice(*database.cells.indptr[[start, stop]])
-        parts = _LINES[format](database, rows, cells, tokens)
+        if format in ("fimi", "baskets"):
+            parts = _repeated(database, rows, cells, tokens, " " if format == "fimi" else separator)
+        else:
+            line = _quantities if format == "quantities" else _utilities
+            parts = line(database, rows, cells, tokens)
         if format == "spmf-utility" and database.origin.times is not None:
             parts += [":", number_texts(database.origin.times[start + filled])]
         write_lines(file, *parts)
 
 
-def _repeated(separator: str) -> Callable[[Database, Rows, slice, Any], list[Any]]:
-    def parts(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
-        if (times := database.quantity[cells]).max(initial=1) > 1:
-            rows = Rows.from_lengths(rows.sums(times), np.repeat(rows.indices, times))
-        return [joined(rows, tokens.take(rows.indices), separator)]
-
-    return parts
+def _repeated(database: Database, rows: Rows, cells: slice, tokens: Any, mark: str) -> list[Any]:
+    if (times := database.quantity[cells]).max(initial=1) > 1:
+        rows = Rows.from_lengths(rows.sums(times), np.repeat(rows.indices, times))
+    return [joined(rows, tokens.take(rows.indices), mark)]
 
 
 def _quantities(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
@@ -63,18 +64,10 @@ def _utilities(database: Database, rows: Rows, cells: slice, tokens: Any) -> lis
     return [items, ":", number_texts(value(totals)), ":", utilities]
 
 
-_LINES = {
-    "fimi": _repeated(" "),
-    "baskets": _repeated(","),
-    "quantities": _quantities,
-    "spmf-utility": _utilities,
-}
-
-
 def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
     """The token of each item. Labels that cannot be their own are declared in @ITEM lines."""
     labels, origin = database.items.tolist(), database.origin
-    words = origin.format in _LINES.keys() - {"baskets"} and all(map(_is_word, labels))
+    words = origin.format not in (None, "baskets", "table") and all(map(_is_word, labels))
     if origin.numbers is None and (words or database.items.dtype != object):
         return list(map(str, labels))
     numbers = _numbered(labels, origin.numbers or {})

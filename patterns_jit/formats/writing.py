@@ -5,10 +5,11 @@ import warnings
 import numpy as np
 
 from patterns_jit.data.database import Database
-from patterns_jit.data.labels import check_distinct
+from patterns_jit.data.labels import check_distinct_texts
 from patterns_jit.engine.options import one_of
 from patterns_jit.errors import InputError
 from patterns_jit.formats.files import FORMATS, TABLE_SUFFIXES, Target, create, suffix
+from patterns_jit.formats.table_writer import write_csv_table, write_parquet_table
 from patterns_jit.formats.text_writer import write_text
 
 _ITEMS_ONLY = ("fimi", "baskets")
@@ -17,8 +18,7 @@ _ITEMS_ONLY = ("fimi", "baskets")
 def write_database(database: Database, target: Target, format: str | None) -> None:
     format = _default_format(database, suffix(target)) if format is None else format
     one_of("format", format, FORMATS)
-    if database.items.dtype == object:  # 7 and "7" would become one item
-        check_distinct(np.array([str(label) for label in database.items], object))
+    check_distinct_texts(database.items)
     if not _holds(format, database):
         if format not in _ITEMS_ONLY:
             raise InputError(
@@ -30,14 +30,21 @@ def write_database(database: Database, target: Target, format: str | None) -> No
             stacklevel=3,
         )
         database = Database(database.cells, np.ones_like(database.cells.indices), database.taxonomy)
+    separator = "\t" if suffix(target) == ".tsv" else database.origin.separator
     with create(target) as file:
-        write_text(database, file, format)
+        if format != "table":
+            write_text(database, file, format, separator)
+        elif suffix(target) == ".parquet":
+            write_parquet_table(database, file)
+        else:
+            write_csv_table(database, file, separator)
 
 
 def _default_format(database: Database, ending: str) -> str:
     own = database.origin.format
     if ending in TABLE_SUFFIXES:
-        return own if own == "baskets" and ending == ".csv" and _holds(own, database) else "table"
+        baskets = own == "baskets" and ending != ".parquet" and _holds(own, database)
+        return "baskets" if baskets else "table"
     if own is not None and _holds(own, database):
         return own
     if database.profits is not None or database.given_utilities is not None:
@@ -49,8 +56,8 @@ def _holds(format: str, database: Database) -> bool:
     """Whether a file gives the same utilities again, when read with the same profit table."""
     if format in ("spmf-utility", "table"):
         return True
-    quantity, given = database.quantity, database.given_utilities
-    if given is not None and (given.value(given.units) != quantity).any():
+    if not database.utilities_follow_quantities:
         return False
     # Quantities that were read as repeated items go back as such.
-    return format == "quantities" or database.origin.format in _ITEMS_ONLY or (quantity == 1).all()
+    repeats = database.origin.format in _ITEMS_ONLY
+    return format == "quantities" or repeats or bool((database.quantity == 1).all())

@@ -1,0 +1,115 @@
+"""Frames of pandas, Polars and Arrow, and their columns. The work on them is done in pandas."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from patterns_jit.data.labels import plain
+from patterns_jit.errors import InputError, listing
+
+
+def column_names(frame: Any) -> list[Hashable]:
+    return list(frame.columns if isinstance(frame, pd.DataFrame) else _wrapped(frame).columns)
+
+
+def as_pandas(frame: Any, names: Sequence[Hashable]) -> tuple[pd.DataFrame, str]:
+    """Some columns of any frame, and the name of the library that it belongs to."""
+    if isinstance(frame, pd.DataFrame):
+        return frame[list(names)], "pandas"
+    wrapped = _wrapped(frame)
+    arrow = wrapped.select(names).to_arrow()
+    return arrow.to_pandas(types_mapper=_keeping_type, ignore_metadata=True), str(
+        wrapped.implementation
+    )
+
+
+def in_library(frame: pd.DataFrame, library: str) -> Any:
+    """The reverse of `as_pandas`."""
+    if library == "pandas":
+        return frame
+    import narwhals as nw
+
+    backend: Any = library
+    return nw.from_arrow(as_arrow(frame), backend=backend).to_native()
+
+
+def as_arrow(frame: pd.DataFrame) -> Any:
+    """An Arrow table. A column that mixes types becomes text."""
+    import pyarrow as pa
+
+    def array(column: pd.Series) -> Any:
+        mixed = pd.api.types.infer_dtype(column).startswith("mixed")
+        return pa.array(column.map(str, na_action="ignore") if mixed else column, from_pandas=True)
+
+    return pa.table({str(name): array(column) for name, column in frame.items()})
+
+
+def _wrapped(frame: Any) -> Any:
+    import narwhals as nw
+
+    try:
+        return nw.from_native(frame, eager_only=True)
+    except TypeError:
+        raise InputError(
+            f"expected a pandas, Polars or Arrow table in memory, not {type(frame).__name__}; "
+            "read a file with pj.read, and collect a lazy frame first"
+        ) from None
+
+
+def _keeping_type(arrow_type: Any) -> Any:
+    import pyarrow as pa
+
+    return None if pa.types.is_dictionary(arrow_type) else pd.ArrowDtype(arrow_type)
+
+
+def matching_columns(name: Hashable, names: Sequence[Hashable]) -> list[int]:
+    """The positions of `name`, or else of those that differ only in letter case and spacing."""
+    exact = [at for at, other in enumerate(names) if other == name]
+    return exact or [at for at, other in enumerate(names) if _loosely(other) == _loosely(name)]
+
+
+def find_column(name: Hashable, names: Sequence[Hashable]) -> int:
+    found = matching_columns(name, names)
+    if len(found) != 1:
+        problem = "more than one column" if found else "no column"
+        raise InputError(f"there is {problem} named {name!r}; the columns are {listing(names, 30)}")
+    return found[0]
+
+
+def _loosely(name: Hashable) -> str:
+    return re.sub(r"[\s_]", "", str(name)).casefold()
+
+
+def coded(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """A column's distinct values as they first appear, and each row's position there, or -1."""
+    codes, values = factorized(column)
+    return codes, list(map(plain, values.tolist()))
+
+
+def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """As `coded`, with the values in the column's own type."""
+    try:
+        codes, values = column.factorize()
+    except (TypeError, NotImplementedError):
+        raise InputError(
+            f"column {column.name!r} must hold one label in each row; "
+            "for lists of labels, use from_transactions"
+        ) from None
+    if values.dtype.kind == "f":  # Arrow tells NaN from null, but both are missing
+        codes[np.isin(codes, np.flatnonzero(np.isnan(values.to_numpy(float))))] = -1
+    return codes, values
+
+
+def categories(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    """As `coded`, with None for blank values and, last, for the code -1."""
+    codes, values = coded(column)
+    return codes, [*map(_category, values), None]
+
+
+def _category(value: Any) -> Any:
+    if isinstance(value, float):  # a gap turns a pandas column of integers into floats
+        return None if value != value else int(value) if value.is_integer() else value
+    return None if isinstance(value, str) and not value.strip() else value

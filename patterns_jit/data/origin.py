@@ -1,0 +1,38 @@
+"""Where a database came from, so that it can be given back in the same form."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class TableForm(NamedTuple):
+    """What a table of receipt lines had beside its cells."""
+
+    library: str
+    #: The pandas type of each column, in the table's order.
+    types: Mapping[Hashable, Any]
+    #: The column that was named as ``transaction``, ``item``, ``quantity`` and so on.
+    roles: Mapping[str, Hashable]
+    #: The user's id of each transaction, as a pandas index.
+    transactions: Any
+    #: A frame with each item's label and groups.
+    by_item: Any = None
+    #: A frame of the columns to keep, indexed by ``transaction * n_items + item``.
+    by_cell: Any = None
+
+
+class Origin(NamedTuple):
+    format: str | None = None
+    table: TableForm | None = None
+    #: The marks of a CSV file.
+    separator: str = ","
+    decimal: str = "."
+    #: The time field of each transaction of an SPMF file.
+    times: np.ndarray | None = None
+    #: The number that stands for each label, in a file that names its items in @ITEM lines.
+    numbers: Mapping[Hashable, Hashable] | None = None
+
+    def without_items(self) -> "Origin":
+        """What still holds when the items are replaced by their groups."""
+        return self._replace(table=self.table and self.table._replace(by_item=None, by_cell=None))

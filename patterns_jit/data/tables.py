@@ -1,0 +1,180 @@
+"""Databases from frames: of receipt lines, and of categories."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from patterns_jit.data import frames
+from patterns_jit.data.amounts import SUM_LIMIT, numbers
+from patterns_jit.data.database import Database
+from patterns_jit.data.hierarchy import completed, path_order, taxonomy_of_paths
+from patterns_jit.data.labels import check_distinct, in_label_order, label_array
+from patterns_jit.data.lookups import Lookup
+from patterns_jit.data.origin import Origin, TableForm
+from patterns_jit.data.rows import Rows
+from patterns_jit.data.taxonomy import Taxonomy
+from patterns_jit.errors import InputError, listing
+
+
+class Columns(NamedTuple):
+    """The names of the columns that a table is read by."""
+
+    transaction: Hashable
+    item: Hashable
+    quantity: Hashable = None
+    profit: Hashable = None
+    utility: Hashable = None
+    groups: Sequence[Hashable] = ()
+    keep: Sequence[Hashable] = ()
+
+    @classmethod
+    def of(cls, taxonomy: Any, keep: Any = (), **roles: Any) -> tuple["Columns", Lookup]:
+        """The columns that a user named, and `taxonomy` unless it is a list of columns."""
+        if roles.get("transaction") is None or roles.get("item") is None:
+            raise InputError("a table needs the names of two columns: transaction= and item=")
+        if roles.get("profit") is not None and roles.get("utility") is not None:
+            raise InputError("give profit (unit values) or utility (line totals), not both")
+        listed = isinstance(taxonomy, list | tuple)
+        keep = [keep] if isinstance(keep, str) else list(keep or ())
+        return cls(**roles, groups=taxonomy if listed else (), keep=keep), (
+            None if listed else taxonomy
+        )
+
+    @property
+    def roles(self) -> dict[str, Hashable]:
+        """The name of each single column that is given."""
+        single = zip(self._fields[:5], self, strict=False)
+        return {role: name for role, name in single if name is not None}
+
+    @property
+    def names(self) -> list[Hashable]:
+        return [*self.roles.values(), *self.groups, *self.keep]
+
+    def among(self, names: Sequence[Hashable]) -> "Columns":
+        """These columns, spelled as in `names`."""
+
+        def spelled(name: Hashable) -> Hashable:
+            return names[frames.find_column(name, names)]
+
+        roles: Any = {role: spelled(name) for role, name in self.roles.items()}
+        groups, keep = list(map(spelled, self.groups)), list(map(spelled, self.keep))
+        found = Columns(**roles, groups=groups, keep=keep)
+        if repeated := {name for name in found.names if found.names.count(name) > 1}:
+            raise InputError(f"a column can be named only once, but {listing(repeated)} is not")
+        return found
+
+
+def table_database(
+    frame: Any,
+    columns: Columns,
+    profits: Lookup,
+    taxonomy: Lookup | Taxonomy,
+    place: Callable[[int], str] = "row {}".format,
+) -> Database:
+    """The database of a frame of receipt lines. `place` words the position of a row in errors."""
+    names = frames.column_names(frame)
+    columns = columns.among(names)
+    frame, library = frames.as_pandas(frame, [name for name in names if name in columns.names])
+
+    def check(name: Hashable, missing: np.ndarray) -> None:
+        if missing.any():
+            raise InputError(
+                f"{place(int(missing.argmax()))}: column {name!r} has no value; fill or drop "
+                f"such rows, of which there are {missing.sum():,}"
+            )
+
+    owners, ids = frames.factorized(frame[columns.transaction])
+    check(columns.transaction, owners < 0)
+    codes, labels = frames.coded(frame[columns.item])
+    check(columns.item, codes < 0)
+    values = {}
+    for role in columns.roles.keys() - {"transaction", "item"}:
+        column = frame[columns.roles[role]]
+        check(column.name, column.isna().to_numpy())
+        values[role] = numbers(column.to_numpy(), f"the values of column {column.name!r}")
+
+    if columns.groups:
+        entries, taxonomy, by_item = _hierarchy(frame, columns, codes, labels)
+        items = label_array(taxonomy.labels[: taxonomy.n_items])
+    else:
+        items, positions = in_label_order(labels)
+        entries = positions[codes]
+        by_item = frame[[columns.item]].take(_a_row_of_each(entries, len(items)))
+
+    form = TableForm(library, dict(frame.dtypes), columns.roles, ids, by_item)
+    if columns.keep:
+        cells, first = np.unique(owners * len(items) + entries, return_index=True)
+        form = form._replace(by_cell=frame[list(columns.keep)].take(first).set_axis(cells))
+    if "profit" in values:
+        quantity = values.setdefault("quantity", np.ones(len(entries), np.int32))
+        values["utility"] = _product(quantity, values.pop("profit"))
+    order = _grouping(owners)
+    return Database.from_entries(
+        Rows.from_lengths(np.bincount(owners, minlength=len(ids)), entries[order]),
+        items,
+        **{role: array[order].copy() for role, array in values.items()},
+        profits=profits,
+        taxonomy=taxonomy,
+        origin=Origin("table", table=form),
+    )
+
+
+def _grouping(owners: np.ndarray) -> np.ndarray | slice:
+    """The order that brings the lines of each transaction together."""
+    return np.argsort(owners, kind="stable") if (owners[1:] < owners[:-1]).any() else slice(None)
+
+
+def _a_row_of_each(codes: np.ndarray, n_codes: int) -> np.ndarray:
+    rows = np.zeros(n_codes, np.int64)
+    rows[codes] = np.arange(len(codes))
+    return rows
+
+
+def _product(quantity: np.ndarray, price: np.ndarray) -> np.ndarray:
+    product = np.multiply(quantity, price, dtype=np.float64)
+    whole = quantity.dtype.kind == price.dtype.kind == "i"
+    if whole and np.abs(product).max(initial=0) < SUM_LIMIT:
+        return np.multiply(quantity, price, dtype=np.int64)
+    return product
+
+
+def _hierarchy(
+    frame: pd.DataFrame, columns: Columns, codes: np.ndarray, labels: list[Any]
+) -> tuple[np.ndarray, Taxonomy, pd.DataFrame]:
+    """Each row's item, the taxonomy, and the values of each item's columns."""
+    levels = [(codes, labels), *(frames.categories(frame[name]) for name in columns.groups)]
+    for level_codes, values in levels[1:]:
+        codes, distinct = pd.factorize(codes * len(values) + level_codes + 1)
+    rows = _a_row_of_each(codes, len(distinct))
+    named = ([values[code] for code in level[rows].tolist()] for level, values in levels)
+    paths = completed(list(zip(*named, strict=True)))
+    leaves = sorted(set(paths), key=path_order)
+    position = {path: at for at, path in enumerate(leaves)}
+    entries = np.array([position[path] for path in paths], np.int32)[codes]
+    by_item = {}
+    for depth, name in enumerate([columns.item, *columns.groups]):
+        level_codes, values = levels[depth]
+        row_of = dict(zip(values, _a_row_of_each(level_codes, len(values)).tolist(), strict=True))
+        taken = [-1 if path[depth] is None else row_of[path[depth]] for path in leaves]
+        by_item[name] = frame[name].array.take(taken, allow_fill=True)
+    return entries, taxonomy_of_paths(leaves, columns.groups), pd.DataFrame(by_item)
+
+
+def categorical_database(frame: Any, profits: Lookup, taxonomy: Lookup) -> Database:
+    """One transaction for each row, with an item ``column=value`` for each value it has."""
+    if not isinstance(frame, pd.DataFrame):
+        frame, _ = frames.as_pandas(frame, frames.column_names(frame))
+    check_distinct(label_array(frame.columns))
+    code: dict[Hashable, int] = {}
+    entries = np.empty(frame.shape[::-1], np.int32)
+    # In the order of their labels, so that the rows come out sorted.
+    for at, name in enumerate(sorted(frame.columns, key="{}=".format)):
+        codes, values = frames.categories(frame[name])
+        known = [-1 if v is None else code.setdefault(f"{name}={v}", len(code)) for v in values]
+        entries[at] = np.array(known, np.int32)[codes]
+    items, positions = in_label_order(list(code))
+    present = entries.T >= 0
+    rows = Rows.from_lengths(present.sum(axis=1), positions[entries.T[present]])
+    return Database.from_entries(rows, items, profits=profits, taxonomy=taxonomy)

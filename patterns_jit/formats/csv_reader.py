@@ -1,0 +1,205 @@
+"""CSV files: baskets, and tables with a header."""
+
+import csv
+import io
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from patterns_jit.data.frames import matching_columns
+from patterns_jit.data.labels import in_label_order, typed_labels
+from patterns_jit.data.rows import Rows
+from patterns_jit.errors import InputError, listing
+from patterns_jit.formats.delimited import SEPARATORS, label_of, number_of, records, separator_of
+from patterns_jit.formats.files import TextFile
+
+#: A header, and the evidence of a file's separator, must lie within this many lines.
+HEAD_LINES = 200
+
+_ARROW_BLOCK = 2**22
+
+
+class CsvFile:
+    """A file's text, held as UTF-8 so that even a pipe can be gone through twice."""
+
+    def __init__(self, source: TextFile) -> None:
+        self.source = source
+        buffer = io.BytesIO()
+        with source.open() as text:
+            while block := text.read(_ARROW_BLOCK):
+                if block.count("\0") > len(block) // 8:  # UTF-16 without its mark, or no text
+                    raise UnicodeError
+                buffer.write(block.encode())
+        buffer.write(b"\n")
+        self.data = buffer.getvalue()
+        self.head = list(islice(self.lines(), HEAD_LINES))
+
+    def lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8", newline="")
+
+    def rows_from(self, at: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+        return records(self.source, islice(self.lines(), at, None), separator, at + 1)
+
+    def separator(self, line: str) -> str:
+        return self.source.separator or separator_of(line)
+
+    @cached_property
+    def basket_separator(self) -> str:
+        return self.separator(max(self.head, key=len))
+
+    def widths(self, separator: str) -> list[int]:
+        """The number of cells in each of the first rows that have any text."""
+        rows = csv.reader(self.head, delimiter=separator, skipinitialspace=True)
+        try:
+            return [len(row) for row in rows if any(map(str.strip, row))]
+        except csv.Error:  # reading the rows will say where
+            return []
+
+
+def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
+    """One row for each line, and the labels. Empty cells are padding."""
+    separator = file.basket_separator
+    if file.source.separator is None:
+        _check_separator(file, separator)
+    cells: list[str] = []
+    ends = [0]
+    for _, row in file.rows_from(int(file.head[0].strip() == f"sep={separator}"), separator):
+        cells += row
+        ends.append(len(cells))
+    if not cells:
+        raise InputError(f"{file.source} holds no transactions")
+    codes, distinct = pd.factorize(np.array(cells, object))
+    texts = list(map(label_of, distinct))
+    known = [text for text in dict.fromkeys(texts) if text]
+    labels, positions = in_label_order(typed_labels(known))
+    position = dict(zip(known, positions.tolist(), strict=True))
+    entries = np.array([position.get(text, -1) for text in texts], np.int32)[codes]
+    return Rows.of(np.array(ends), entries).keep(entries >= 0), labels
+
+
+def _check_separator(file: CsvFile, separator: str) -> None:
+    def n_split(mark: str) -> int:
+        return sum(width > 1 for width in file.widths(mark))
+
+    unquoted = {mark for mark in SEPARATORS if mark != separator and n_split(mark)}
+    if rivals := sorted(mark for mark in unquoted if n_split(mark) > n_split(separator)):
+        raise InputError(
+            f"{file.source} could be split at {separator!r} or at {rivals[0]!r}; "
+            "say which with separator="
+        )
+
+
+class CsvTable:
+    """The rows below the first line that has all the `wanted` names. Blank rows are passed over."""
+
+    def __init__(self, file: CsvFile, wanted: Sequence[Hashable]) -> None:
+        self.file, self.source = file, file.source
+        self.start, self.separator, self.names = header_of(file, wanted)
+        if absent := [name for name in wanted if not matching_columns(name, self.names)]:
+            raise InputError(
+                f"{self.source} has no column named {listing(absent)}; "
+                f"its header seems to be {listing(self.names, 30)}"
+            )
+        self.cells = self._read()
+        if not len(self.cells):
+            raise InputError(f"{self.source} has no rows below its header")
+
+    def line(self, row: int) -> int:
+        """The line of the file on which a row starts."""
+        return next(islice(self.file.rows_from(self.start, self.separator), row + 1, None))[0]
+
+    def labels(self, name: Hashable) -> Any:
+        """A column of labels: integers if all are, and missing where a cell is empty."""
+        codes, cells = self._coded(name)
+        texts = list(map(label_of, cells))
+        labels = iter(typed_labels([text for text in texts if text]))
+        column = pd.array([next(labels) if text else None for text in texts])
+        return (column.to_numpy() if column.dtype == "Int64" and all(texts) else column).take(codes)
+
+    def numbers(self, name: Hashable) -> np.ndarray:
+        codes, cells = self._coded(name)
+        values = []
+        for code, cell in enumerate(cells):
+            try:
+                values.append(number_of(cell, self.source.decimal))
+            except ValueError as error:
+                line = self.line(int((codes == code).argmax()))
+                raise self.source.fault(line, f"in column {name!r}, {error}") from None
+        return np.array(values)[codes]
+
+    def _coded(self, name: Hashable) -> tuple[np.ndarray, list[str]]:
+        column = self.cells.column(self.names.index(name)).dictionary_encode().combine_chunks()
+        cells = column.dictionary.to_pylist()
+        # Arrow takes a quote after a space for part of the text.
+        cells = [_unquoted(cell) if cell.startswith(' "') else cell for cell in cells]
+        return column.indices.to_numpy(), cells
+
+    def _read(self) -> pa.Table:
+        names = [str(at) for at in range(len(self.names))]
+        skipped = len("".join(self.file.head[: self.start]).encode())
+        try:
+            cells = pyarrow.csv.read_csv(
+                pa.py_buffer(self.file.data)[skipped:],
+                pyarrow.csv.ReadOptions(column_names=names, block_size=_ARROW_BLOCK),
+                pyarrow.csv.ParseOptions(
+                    self.separator, newlines_in_values=True, invalid_row_handler=self._if_blank
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+        except pa.ArrowInvalid as error:
+            self._check_rows()
+            raise InputError(f"{self.source}: {error}") from None
+        if cells.columns[-1][-1].as_py().endswith("\n"):  # Arrow lets a quote stay open
+            self._check_rows()
+        cells = cells[1:]
+        blank: Any = True
+        for column in cells.columns:
+            blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
+            if not pc.any(blank).as_py():
+                return cells
+        return cells.filter(pc.invert(blank))
+
+    def _if_blank(self, row: Any) -> str:
+        return "error" if row.text.replace(self.separator, "").strip() else "skip"
+
+    def _check_rows(self) -> None:
+        """Find the line of a fault, which Arrow does not tell."""
+        for line, row in self.file.rows_from(self.start, self.separator):
+            if len(row) != len(self.names):
+                cause = f"the header has {len(self.names)} cells, and this row has {len(row)}"
+                raise self.source.fault(line, cause)
+
+
+def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list[Hashable]]:
+    """The position, separator and cells of the first line with the most of the `wanted` names.
+
+    If no line has any, it is the first with the most cells.
+    """
+    best: tuple[int, str, list[Hashable]] = 0, ",", []
+    most = 0, 0
+    for at, line in enumerate(file.head):
+        separator = file.separator(line)
+        try:
+            row = next(csv.reader(file.head[at:], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise file.source.fault(at + 1, str(error)) from None
+        names: list[Hashable] = list(map(label_of, row))
+        found = sum(bool(matching_columns(name, names)) for name in wanted)
+        if (score := (found, sum(map(bool, names)))) > most:
+            best, most = (at, separator, names), score
+        if wanted and found == len(wanted):
+            break
+    if not best[2]:
+        raise InputError(f"{file.source} is empty")
+    return best
+
+
+def _unquoted(cell: str) -> str:
+    return ",".join(next(csv.reader([cell], skipinitialspace=True)))

@@ -1,0 +1,70 @@
+"""The cells of CSV files: their dialect, their labels and their numbers."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from patterns_jit.data.escaping import unguarded
+from patterns_jit.formats.files import TextFile
+
+SEPARATORS = "\t;,|"
+
+_QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
+_SNIFFED_CHARACTERS = 4096
+_NUMBER = r"[+-]?(?:[0-9]+(?:{0}[0-9]*)?|{0}[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBERS = {mark: re.compile(_NUMBER.format(re.escape(mark))) for mark in ".,"}
+
+
+def separator_of(line: str, candidates: str = SEPARATORS) -> str:
+    """The separator that the standard library finds in a line, outside its quotes."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(candidates)
+    with suppress(csv.Error):  # a line of one cell
+        return sniffer.sniff(_QUOTED.sub("x", line[:_SNIFFED_CHARACTERS]), candidates).delimiter
+    return ","
+
+
+def records(
+    source: TextFile, lines: Iterable[str], separator: str, first: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    """The number of the first line, and the cells, of each row that is not blank."""
+    # An open quote would swallow the rest of the file, up to and with this last line.
+    ended = []
+
+    def closed() -> Iterator[str]:
+        yield from lines
+        ended.append(True)
+
+    reader = csv.reader(closed(), delimiter=separator, skipinitialspace=True)
+    line = first
+    try:
+        for row in reader:
+            if ended:
+                raise csv.Error("a quote is opened and never closed")
+            if any(map(str.strip, row)):
+                yield line, row
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise source.fault(line, str(error)) from None
+
+
+def label_of(cell: str) -> str:
+    return unguarded(cell.strip())
+
+
+def number_of(cell: str, decimal: str) -> int | float:
+    """The number in a cell. Raises a ValueError that names the cause."""
+    text = cell.strip().replace("\N{MINUS SIGN}", "-")
+    if _NUMBERS[decimal].fullmatch(text):
+        if math.isfinite(number := float(text.replace(",", "."))):
+            return int(text) if abs(number) < 2**62 and text.lstrip("+-").isdigit() else number
+        raise ValueError(f"{text[:40]!r} is too large")
+    other = "," if decimal == "." else "."
+    if _NUMBERS[other].fullmatch(text):
+        raise ValueError(
+            f"{text[:40]!r} is ambiguous: if {other!r} marks decimals, give decimal={other!r}; "
+            "if it marks thousands, remove it"
+        )
+    raise ValueError(f"expected a plain number, found {repr(text[:40]) if text else 'nothing'}")
