@@ -95,7 +95,7 @@ def _by_list(
     for transaction in columns.transactions[columns.indptr[rarest] : columns.indptr[rarest + 1]]:
         amount = 0
         for member, node in enumerate(members):
-            at = _locate(columns, node, transaction, cursors, member)
+            at = locate(columns, node, transaction, cursors, member)
             if at < 0:
                 break
             if len(units):
@@ -106,7 +106,7 @@ def _by_list(
 
 
 @inlined
-def _locate(columns: Columns, node: int, transaction: int, cursors: np.ndarray, member: int) -> int:
+def locate(columns: Columns, node: int, transaction: int, cursors: np.ndarray, member: int) -> int:
     """Where a node's list has the transaction, or -1. Calls must ask in ascending order."""
     slot = columns.slot[node]
     if slot >= 0:

@@ -68,7 +68,7 @@ class Covers:
         return nodes, np.concatenate([by_item.data, by_group.data])
 
     @cached_property
-    def _columns(self) -> Columns:
+    def columns(self) -> Columns:
         lengths = self.transactions.lengths
         n_words = (len(self._database) + 63) // 64
         common = 4 * lengths >= n_words
@@ -82,7 +82,7 @@ class Covers:
         totals = np.zeros(itemsets.n_rows, np.int64)
         if not len(itemsets.indices):
             return totals
-        columns, longest = self._columns, itemsets.longest
+        columns, longest = self.columns, itemsets.longest
 
         def measure(span: tuple[int, int]) -> None:
             scratch = np.empty(columns.words.shape[1], np.int64), np.empty(longest, np.int64)

@@ -40,12 +40,15 @@ class Chunk(NamedTuple):
 
 
 class ResultLimit:
-    """A guard for the runner that refuses more than `max_results`, or than memory can hold."""
+    """A guard for the runner that refuses more than `max_results`, or than memory can hold.
 
-    def __init__(self, max_results: int | None, advice: str) -> None:
+    Memory sets no limit to results that are streamed, and so not `held`.
+    """
+
+    def __init__(self, max_results: int | None, advice: str, *, held: bool = True) -> None:
         if max_results is not None:
             max_results = whole_number("max_results", max_results, least=0)
-        self._max_results, self._advice = max_results, advice
+        self._max_results, self._advice, self._held = max_results, advice, held
         self._rows = self._bytes = 0
         self._max_bytes: int | None = None
 
@@ -60,7 +63,7 @@ class ResultLimit:
             raise TooManyResults(
                 f"there are more than max_results={self._max_results:,} itemsets; {self._advice}"
             )
-        if n_bytes <= _ALWAYS_FITS:
+        if n_bytes <= _ALWAYS_FITS or not self._held:
             return
         if self._max_bytes is None:
             # Whoever sets max_results has chosen a size, and gets all that can still be joined.
@@ -97,17 +100,17 @@ def join(chunks: Iterable[Chunk], names: Sequence[str]) -> Chunk:
     return Chunk(Rows(indptr, indices), values)
 
 
-def batched(chunks: Iterable[Chunk], size: int) -> Iterator[Chunk]:
-    """The same itemsets in the same order, `size` at a time and then the rest."""
+def batched(chunks: Iterable[Chunk], size: int, names: Sequence[str] = ()) -> Iterator[Chunk]:
+    """The same itemsets in the same order, `size` at a time. No itemsets make one empty batch."""
     waiting: list[Chunk] = []
-    room = size
+    room, any_given = size, False
     for chunk in chunks:
         start = 0
         while chunk.n_rows - start >= room:
-            yield join([*waiting, chunk.span(start, start + room)], [])
-            waiting, start, room = [], start + room, size
+            yield join([*waiting, chunk.span(start, start + room)], names)
+            waiting, start, room, any_given = [], start + room, size, True
         if start < chunk.n_rows:
             waiting.append(chunk.span(start, chunk.n_rows))
             room -= chunk.n_rows - start
-    if waiting:
-        yield join(waiting, [])
+    if waiting or not any_given:
+        yield join(waiting, names)

@@ -1,0 +1,1 @@
+"""Frequent, closed, maximal and tolerance-closed itemsets, from one search."""

@@ -1,0 +1,114 @@
+"""Array-encoded FP-trees.
+
+Items are ranks, 0 for the most frequent, and ranks rise along every path. Nodes are the rows of
+one array, in preorder, so that the nodes below a node follow it without a gap. Row 0 is no node:
+it stands for the root, and ends each item's chain of links.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.engine.jit import kernel
+
+# The columns of `nodes`. END is one past the last node below, LINK the item's next node.
+ITEM, WEIGHT, PARENT, END, LINK = range(5)
+# The columns of `header`, after ITEM and WEIGHT: the item's first node.
+HEAD = 2
+
+
+class Tree(NamedTuple):
+    nodes: np.ndarray
+    header: np.ndarray
+
+    @classmethod
+    def empty(cls, n_nodes: int, n_items: int) -> "Tree":
+        return cls(np.empty((n_nodes, 5), np.uint32), np.empty((n_items, 3), np.uint32))
+
+
+class Sapling(NamedTuple):
+    """A tree whose nodes are still grouped by item. Node 0 is the root."""
+
+    first: np.ndarray  # the first node of each rank, and then the number of nodes
+    parent: np.ndarray
+    weight: np.ndarray
+
+
+@kernel
+def count_items(indices: np.ndarray, counts: np.ndarray) -> None:
+    for at in range(len(indices)):
+        counts[np.uint32(indices[at])] += 1
+
+
+@kernel
+def transpose(rows: Rows, cursors: np.ndarray, steps: np.ndarray, holders: np.ndarray) -> None:
+    """List the rows of each column in `holders`, from that column's cursor on.
+
+    A column that is left out has a step of 0 and a cursor on a spare slot, which saves a branch.
+    """
+    for row in range(len(rows.indptr) - 1):
+        columns = rows.indices[rows.indptr[row] : rows.indptr[row + 1]]
+        for at in range(len(columns)):
+            column = np.uint32(columns[at])
+            cursor = cursors[column]
+            holders[cursor] = row
+            cursors[column] = cursor + steps[column]
+
+
+@kernel
+def grow(
+    starts: np.ndarray, holders: np.ndarray, tips: np.ndarray, child: np.ndarray, tree: Sapling
+) -> None:
+    """Insert all rows at once, one item at a time, so that nothing is sorted or searched.
+
+    `holders[starts[r]:starts[r + 1]]` are the rows with rank r. `tips`, zeros at first, is the node
+    that each row has reached, and `child` the newest child of each node. The node arrays need two
+    slots more than there are cells.
+    """
+    n_nodes = 1
+    child[0] = 0
+    for rank in range(len(starts) - 1):
+        first = tree.first[rank] = n_nodes
+        rows = holders[starts[rank] : starts[rank + 1]]
+        for at in range(len(rows)):
+            tip = tips[rows[at]]
+            # The next node is prepared whether or not it is needed, which saves a branch.
+            spare = np.uint32(n_nodes)
+            tree.parent[spare], tree.weight[spare], child[spare] = tip, 0, 0
+            is_new = child[tip] < first
+            node = spare if is_new else child[tip]
+            n_nodes += is_new
+            child[tip] = tips[rows[at]] = node
+            tree.weight[node] += 1
+    tree.first[len(starts) - 1] = n_nodes
+
+
+@kernel
+def lay_out(
+    tree: Sapling, offset: int, nodes: np.ndarray, scratch: np.ndarray, chains: np.ndarray
+) -> None:
+    """Write a sapling to `nodes` in preorder, from `offset` on.
+
+    `scratch` has two rows as long as the sapling. `chains`, zeros at first, receives the first and
+    the last node of each rank.
+    """
+    n_nodes, free, place = len(tree.parent), scratch[0], scratch[1]
+    for node in range(n_nodes):
+        free[node] = 1  # for now, the size of its subtree
+    for node in range(n_nodes - 1, 0, -1):
+        free[tree.parent[np.uint32(node)]] += free[np.uint32(node)]
+    free[0], place[0] = offset, 0
+    for rank in range(len(tree.first) - 1):
+        for node in range(tree.first[rank], tree.first[rank + 1]):
+            parent = tree.parent[node]
+            at = place[node] = free[parent]
+            free[parent] += free[node]
+            free[node] = at + 1
+            nodes[at, ITEM], nodes[at, WEIGHT] = rank, tree.weight[node]
+            nodes[at, PARENT], nodes[at, END] = place[parent], free[parent]
+    for back in range(n_nodes - 1):
+        at = np.uint32(offset + n_nodes - 2 - back)
+        rank = nodes[at, ITEM]
+        nodes[at, LINK], chains[0, rank] = chains[0, rank], at
+        chains[1, rank] = max(chains[1, rank], at)

@@ -1,0 +1,150 @@
+"""One thread's share of the search: its arrays, and the loop that resumes the kernel."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.frequency.expansion import Expander, copied_chunk
+from patterns_jit.frequency.lanes import LANES
+from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH
+from patterns_jit.frequency.state import (
+    ALL,
+    COUNTERS,
+    CURSOR,
+    MASK_FRAME,
+    MASKS,
+    NODES,
+    TREE_FRAME,
+    Control,
+    Found,
+    Goal,
+    Masks,
+    Stack,
+)
+from patterns_jit.frequency.tree import WEIGHT, Tree
+from patterns_jit.frequency.tree_search import Root, advance
+from patterns_jit.results.collect import Chunk, ResultLimit
+
+_BUDGET = 8_000_000  # about the rows read in a few hundredths of a second
+_FOUND_ROWS = 2**16
+_FOUND_ENTRIES = 2**20
+_FIRST_ARENA_ROWS = 2**10
+
+
+class Start(NamedTuple):
+    """What all pieces begin with: the tree, and the items that are in all its transactions."""
+
+    root: Root
+    weight: int
+    prefix: np.ndarray
+    optional: np.ndarray
+    longest: int  # no itemset has more items
+    is_result: bool  # whether those items are a result themselves
+
+
+class Piece(NamedTuple):
+    """The itemsets whose rarest item has a rank from `low` to below `high`, or a part of them."""
+
+    low: int
+    high: int
+    part: int = 0
+    n_parts: int = 1
+
+
+#: The piece that holds only the itemset at the start.
+OPENING = Piece(0, 0)
+
+
+class Worker:
+    def __init__(self, start: Start, goal: Goal, limit: ResultLimit) -> None:
+        self._start, self._goal = start, goal
+        n_ranks, size = len(start.root.columns) + 1, start.longest + 2 * LANES
+        self._expand = Expander(goal, size, limit) if goal.delta == ALL else None
+        self._control = Control(np.zeros(1, CURSOR), np.zeros((3, 2), np.int64))
+        self._stack = Stack(
+            Tree.empty(_FIRST_ARENA_ROWS, _FIRST_ARENA_ROWS),
+            np.zeros(size, TREE_FRAME),
+            *np.zeros((2, n_ranks), np.uint32),
+            *np.empty((2, n_ranks), np.int64),
+            np.empty((2, size), np.uint32),
+        )
+        self._masks = Masks(
+            *np.empty((3, _FIRST_ARENA_ROWS), np.int64),
+            np.zeros(4 * _FIRST_ARENA_ROWS, np.uint32),
+            _enlarged(np.zeros(MAX_WIDTH, np.int32), MAX_WIDTH, MAX_WIDTH * _FIRST_ARENA_ROWS),
+            np.empty(MAX_CANDIDATES + 1, np.int32),
+            np.zeros(MAX_CANDIDATES + 1, MASK_FRAME),
+        )
+        self._found = Found(
+            *np.zeros((2, size), np.int32),
+            np.zeros(_FOUND_ROWS + 1, np.int64),
+            np.empty(_FOUND_ENTRIES + size, np.int32),
+            *np.empty((2, _FOUND_ROWS), np.int64),
+        )
+        self._found.prefix[: len(start.prefix)] = start.prefix
+        self._found.optional[: len(start.optional)] = start.optional
+
+    def __call__(self, piece: Piece) -> Iterator[Chunk | None]:
+        if piece == OPENING:
+            yield from self._opening()
+            return
+        self._enter(piece)
+        cursor, finished = self._control.cursor[0], False
+        while not finished:
+            cursor["budget"], cursor["n_found"] = _BUDGET, 0
+            finished = advance(
+                self._goal, self._start.root, self._control, self._stack, self._masks, self._found
+            )
+            self._make_room()
+            yield from self._chunks(int(cursor["n_found"]))
+
+    def _opening(self) -> Iterator[Chunk | None]:
+        start, found = self._start, self._found
+        itemset = np.concatenate([start.prefix, start.optional])
+        found.indices[: len(itemset)], found.indptr[1] = itemset, len(itemset)
+        found.counts[0], found.n_optional[0] = start.weight, len(start.optional)
+        return self._chunks(1)
+
+    def _enter(self, piece: Piece) -> None:
+        start, frame = self._start, self._stack.frames[0]
+        self._control.cursor[0] = (0, -1, piece.part, piece.n_parts, 0, 0)
+        frame["weight"], frame["length"] = start.weight, len(start.prefix)
+        frame["n_optional"], frame["end_node"] = len(start.optional), 1
+        frame["next"], frame["stop"], frame["best_passed"] = piece.high, piece.low, 0
+        frame["least_candidate"] = start.root.tree.header[piece.high - 1, WEIGHT]
+
+    def _chunks(self, n_found: int) -> Iterator[Chunk | None]:
+        found = self._found
+        if n_found == 0:
+            yield None
+        elif self._expand is not None:
+            yield from self._expand(found, n_found)
+        else:
+            yield copied_chunk(Rows(found.indptr, found.indices), found.counts, n_found)
+
+    def _make_room(self) -> None:
+        """Enlarge the arenas that the kernel found too small."""
+        wanted, masks = self._control.wanted.tolist(), self._masks
+        if wanted[NODES][1]:
+            trees = Tree(*(_enlarged(array, *wanted[NODES]) for array in self._stack.trees))
+            self._stack = self._stack._replace(trees=trees)
+        if wanted[MASKS][1]:
+            rows = [_enlarged(array, *wanted[MASKS]) for array in masks[:3]]
+            masks = Masks(*rows, np.zeros(4 * len(rows[0]), np.uint32), *masks[4:])
+        if wanted[COUNTERS][1]:
+            masks = masks._replace(counters=_enlarged(masks.counters, *wanted[COUNTERS]))
+        self._masks = masks
+        self._control.wanted[:] = 0
+
+
+def _enlarged(array: np.ndarray, used: int, needed: int) -> np.ndarray:
+    """Twice the room needed, on a cache line's edge. What is never written takes no memory."""
+    shape = (2 * needed, *array.shape[1:])
+    n_bytes = 2 * needed * array[:1].nbytes
+    raw = np.empty(n_bytes + 64, np.uint8)
+    skip = -raw.ctypes.data % 64
+    larger = raw[skip : skip + n_bytes].view(array.dtype).reshape(shape)
+    larger[:used] = array[:used]
+    return larger
