@@ -1,34 +1,97 @@
-"""Progress bars that appear only for long work, and only where somebody is watching."""
+"""Progress bars for long work, and a notice while compiling, where somebody is watching."""
 
+import math
 import sys
 import time
 from typing import Any
 
+from numba.core import event
+
 QUIET_SECONDS = 1.0
+COMPILE_NOTICE = "patterns_jit: compiling for this machine; later runs reuse the result"
+
+# Pieces of work are uneven, so their number and rate would only mislead.
+_BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}"
+_COUNTER_FORMAT = "{desc}: {n:,} | {elapsed}"
+# Kernels that compile closer together than this belong to one task, and share a notice.
+_SAME_TASK_SECONDS = 10.0
 
 
 def watched() -> bool:
     """Whether standard error is a terminal or a notebook."""
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return _in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def _in_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel")
 
 
 class Progress:
-    """A bar over `total` steps. `show` is True for always, False for never, None for automatic."""
+    """A bar over `total` steps, or a counter if that is None.
 
-    def __init__(self, label: str, total: int, show: bool | None) -> None:
+    `show` is True for always, False for never and None for automatic.
+    """
+
+    def __init__(self, label: str, total: int | None, show: bool | None) -> None:
         self._label, self._total = label, total
         self._enabled = watched() if show is None else show
         self._due = time.monotonic() + (0 if show else QUIET_SECONDS)
         self._bar: Any = None
 
     def update(self, done: int) -> None:
-        if self._bar is None and self._enabled and time.monotonic() >= self._due:
-            from tqdm.auto import tqdm
-
-            self._bar = tqdm(desc=self._label, total=self._total, leave=False, miniters=0)
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
+        elif self._enabled and time.monotonic() >= self._due:
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                desc=self._label,
+                total=self._total,
+                initial=done,
+                leave=False,
+                miniters=0,
+                bar_format=_COUNTER_FORMAT if self._total is None else _BAR_FORMAT,
+                file=_NotebookLine() if _in_notebook() else sys.stderr,
+            )
 
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+class _NotebookLine:
+    """A file whose last line is one output of a cell. It needs no widgets, and ends up empty."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        from IPython.display import display
+
+        self._output = display({"text/plain": ""}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        self._output.update({"text/plain": text.strip()}, raw=True)
+
+
+class _CompileNotice(event.Listener):
+    """Numba sends these events only when its cache does not have the kernel."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+
+    def on_start(self, event: Any) -> None:
+        if self._is_ours(event):
+            if time.monotonic() - self._last > _SAME_TASK_SECONDS and watched():
+                print(COMPILE_NOTICE, file=sys.stderr, flush=True)
+            self._last = time.monotonic()
+
+    def on_end(self, event: Any) -> None:
+        if self._is_ours(event):
+            self._last = time.monotonic()
+
+    @staticmethod
+    def _is_ours(event: Any) -> bool:
+        return str(event.data["dispatcher"].py_func.__module__).startswith("patterns_jit.")
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,1 @@
+"""Exact random draws of itemsets, in proportion to a measure."""
