@@ -12,7 +12,7 @@ from patterns_jit.data.amounts import Amounts, numbers
 from patterns_jit.data.cells import merged, quantities_from_utilities
 from patterns_jit.data.labels import label_array
 from patterns_jit.data.lookups import Lookup, profits_of, taxonomy_of
-from patterns_jit.data.origin import Origin
+from patterns_jit.data.origin import NOWHERE, Origin
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
@@ -46,7 +46,7 @@ class Database:
         *,
         profits: np.ndarray | None = None,
         utilities: Amounts | None = None,
-        origin: Origin = Origin(),
+        origin: Origin = NOWHERE,
     ) -> None:
         # Rows of `cells` are sorted and repeat no item. `quantity` and `utilities` run along them.
         # A cell's utility is the given one, or else its quantity times its item's profit, if any.
@@ -63,7 +63,7 @@ class Database:
         utility: Any = None,
         profits: Lookup = None,
         taxonomy: Lookup | Taxonomy = None,
-        origin: Origin = Origin(),
+        origin: Origin = NOWHERE,
     ) -> "Database":
         """What every reader ends in: rows of positions in `items`, in any order, with repeats.
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-# Controls, line separators, marks that reorder text, and halves of surrogate pairs.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ESCAPE = re.compile(r"\\(\\|x[0-9a-f]{2}|u[0-9a-f]{4})")
+# Controls, line separators, marks of direction and byte order, and halves of surrogate pairs.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_ESCAPE = re.compile(r"\\(\\|empty|x[0-9a-f]{2}|u[0-9a-f]{4})")
 _FORMULA = re.compile(r"[=+@]|-(?!\d+(\.\d+)?\Z)")
 
 
@@ -38,10 +38,12 @@ def unguarded(text: str) -> str:
 
 
 def _is_fragile(text: str) -> bool:
-    return bool(text != text.strip() or _FORMULA.match(text) or _CONTROL.search(text))
+    return bool(not text or text != text.strip() or _FORMULA.match(text) or _CONTROL.search(text))
 
 
 def _escaped(text: str) -> str:
+    if not text:
+        return "\\empty"
     text = printable(text.replace("\\", "\\\\"))
     text = re.sub(r"\A'", _escape, text)
     return text[:-1] + _code(text[-1]) if text[-1].isspace() else text
@@ -57,4 +59,6 @@ def _code(character: str) -> str:
 
 
 def _unescape(match: re.Match[str]) -> str:
-    return "\\" if match[1] == "\\" else chr(int(match[1][1:], 16))
+    if match[1][0] in "xu":
+        return chr(int(match[1][1:], 16))
+    return "" if match[1] == "empty" else "\\"

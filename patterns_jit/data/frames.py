@@ -71,11 +71,11 @@ def matching_columns(name: Hashable, names: Sequence[Hashable]) -> list[int]:
     return exact or [at for at, other in enumerate(names) if _loosely(other) == _loosely(name)]
 
 
-def find_column(name: Hashable, names: Sequence[Hashable]) -> int:
+def find_column(name: Hashable, names: Sequence[Hashable], table: str = "the table") -> int:
     found = matching_columns(name, names)
     if len(found) != 1:
         problem = "more than one column" if found else "no column"
-        raise InputError(f"there is {problem} named {name!r}; the columns are {listing(names, 30)}")
+        raise InputError(f"{table} has {problem} named {name!r} among {listing(names, 30)}")
     return found[0]
 
 

@@ -25,7 +25,8 @@ class TableForm(NamedTuple):
 class Origin(NamedTuple):
     format: str | None = None
     table: TableForm | None = None
-    #: The marks of a CSV file.
+    #: How the text of a file was written.
+    encoding: str | None = None
     separator: str = ","
     decimal: str = "."
     #: The time field of each transaction of an SPMF file.
@@ -36,3 +37,6 @@ class Origin(NamedTuple):
     def without_items(self) -> "Origin":
         """What still holds when the items are replaced by their groups."""
         return self._replace(table=self.table and self.table._replace(by_item=None, by_cell=None))
+
+
+NOWHERE = Origin()

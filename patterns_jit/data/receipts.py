@@ -49,7 +49,7 @@ def _lines(database: Database, roles: dict[str, Hashable]) -> tuple[np.ndarray, 
         cells = np.repeat(cells, quantity)  # each line counted as one unit
     if "profit" in roles:
         # Units bought and returned at another price leave a utility and no quantity, which no
-        # price can express. They go back as one unit bought for that much, and returned for nothing.
+        # price can express. They go back as one unit bought for that much and returned for nothing.
         spent = quantity == 0
         if spent.any():
             cells = np.repeat(cells, 1 + spent)

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from patterns_jit.data.frames import matching_columns
+from patterns_jit.data.frames import find_column, matching_columns
 from patterns_jit.data.labels import in_label_order, typed_labels
 from patterns_jit.data.rows import Rows
-from patterns_jit.errors import InputError, listing
+from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import SEPARATORS, label_of, number_of, records, separator_of
 from patterns_jit.formats.files import TextFile
 
@@ -102,11 +102,8 @@ class CsvTable:
     def __init__(self, file: CsvFile, wanted: Sequence[Hashable]) -> None:
         self.file, self.source = file, file.source
         self.start, self.separator, self.names = header_of(file, wanted)
-        if absent := [name for name in wanted if not matching_columns(name, self.names)]:
-            raise InputError(
-                f"{self.source} has no column named {listing(absent)}; "
-                f"its header seems to be {listing(self.names, 30)}"
-            )
+        for name in wanted:
+            find_column(name, self.names, str(self.source))
         self.cells = self._read()
         if not len(self.cells):
             raise InputError(f"{self.source} has no rows below its header")
@@ -149,14 +146,17 @@ class CsvTable:
                 pa.py_buffer(self.file.data)[skipped:],
                 pyarrow.csv.ReadOptions(column_names=names, block_size=_ARROW_BLOCK),
                 pyarrow.csv.ParseOptions(
-                    self.separator, newlines_in_values=True, invalid_row_handler=self._if_blank
+                    delimiter=self.separator,
+                    newlines_in_values=True,
+                    invalid_row_handler=self._if_blank,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
         except pa.ArrowInvalid as error:
             self._check_rows()
             raise InputError(f"{self.source}: {error}") from None
-        if cells.columns[-1][-1].as_py().endswith("\n"):  # Arrow lets a quote stay open
+        # Arrow lets a stray quote swallow the lines that follow it.
+        if b'"' in self.file.data and any(map(_has_line_break, cells.columns)):
             self._check_rows()
         cells = cells[1:]
         blank: Any = True
@@ -199,6 +199,12 @@ def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list
     if not best[2]:
         raise InputError(f"{file.source} is empty")
     return best
+
+
+def _has_line_break(column: pa.ChunkedArray) -> bool:
+    # One search through each chunk's characters is much quicker than one for each cell.
+    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+    return any(b"\n" in text or b"\r" in text for text in texts)
 
 
 def _unquoted(cell: str) -> str:

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from patterns_jit.data.escaping import unguarded
 from patterns_jit.formats.files import TextFile
@@ -30,24 +31,25 @@ def records(
     source: TextFile, lines: Iterable[str], separator: str, first: int = 1
 ) -> Iterator[tuple[int, list[str]]]:
     """The number of the first line, and the cells, of each row that is not blank."""
-    # An open quote would swallow the rest of the file, up to and with this last line.
-    ended = []
+    taken: list[str] = []
 
-    def closed() -> Iterator[str]:
-        yield from lines
-        ended.append(True)
+    def remembered() -> Iterator[str]:
+        for text in lines:
+            taken.append(text)
+            yield text
 
-    reader = csv.reader(closed(), delimiter=separator, skipinitialspace=True)
-    line = first
+    line, read = first, partial(csv.reader, delimiter=separator, skipinitialspace=True)
     try:
-        for row in reader:
-            if ended:
-                raise csv.Error("a quote is opened and never closed")
+        for row in read(remembered()):
+            if len(taken) > 1:  # a line break in a cell, or a stray quote that swallowed lines
+                next(read(taken, strict=True))
             if any(map(str.strip, row)):
                 yield line, row
-            line = first + reader.line_num
+            line += len(taken)
+            taken.clear()
     except csv.Error as error:
-        raise source.fault(line, str(error)) from None
+        cause = "a quote is opened and not closed" if len(taken) > 1 else str(error)
+        raise source.fault(line, cause) from None
 
 
 def label_of(cell: str) -> str:

@@ -19,6 +19,7 @@ PathLike = str | os.PathLike[str]
 Target = PathLike | IO[bytes]
 
 FORMATS = ("fimi", "spmf-utility", "quantities", "baskets", "table")
+READ_FORMATS = (*FORMATS, "categorical")
 RESULT_FORMATS = ("csv", "jsonl", "parquet", "spmf")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 

@@ -8,7 +8,7 @@ from patterns_jit.data.database import Database
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.engine.options import one_of
 from patterns_jit.errors import InputError
-from patterns_jit.formats.files import FORMATS, TABLE_SUFFIXES, PathLike, TextFile, suffix
+from patterns_jit.formats.files import READ_FORMATS, TABLE_SUFFIXES, PathLike, TextFile, suffix
 
 
 def read(
@@ -68,21 +68,18 @@ def read(
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read takes the path of a file, not {type(path).__name__}")
     if format is not None:
-        one_of("format", format, [*FORMATS, "categorical"])
+        one_of("format", format, READ_FORMATS)
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
         raise InputError(f"separator must be one plain character, such as ';', not {separator!r}")
-    source = TextFile(path, encoding, separator, one_of("decimal", decimal, ".,"))
+    source = TextFile(path, encoding, separator, one_of("decimal", decimal, [".", ","]))
 
     def alike(lookup: Any) -> Any:
         is_file = isinstance(lookup, str | os.PathLike)
         return TextFile(lookup, encoding, decimal=decimal) if is_file else lookup
 
-    columns = dict(transaction=transaction, item=item, quantity=quantity, profit=profit)  # noqa: C408
-    named = {
-        role: name
-        for role, name in {**columns, "utility": utility, "keep": keep}.items()
-        if name is not None
-    }
+    named: dict[str, Any] = {"transaction": transaction, "item": item, "keep": keep}
+    named |= {"quantity": quantity, "profit": profit, "utility": utility}
+    named = {role: name for role, name in named.items() if name is not None}
     if format not in (None, "table") and (named or isinstance(taxonomy, list | tuple)):
         raise InputError(f"the format {format!r} has no columns to name; they are for 'table'")
     tabular = named or separator or suffix(path) in TABLE_SUFFIXES

@@ -17,6 +17,7 @@ _PLUS, _MINUS, _POINT, _LOWER_E, _UPPER_E = b"+-.eE"
 _HASH, _PERCENT, _AT = b"#%@"
 _MOST_DIGITS = 18
 _FULL = 10 ** (_MOST_DIGITS - 1)
+_LARGEST = 1e18
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -120,7 +121,8 @@ def _number(text: np.ndarray, at: int) -> tuple[int, int, int]:
         start = at + 1 + (direction < 0 or _byte(text, at + 1) == _PLUS)
         exponent, at = _label(text, start + (_byte(text, start) == _ZERO))
         power += direction * exponent if exponent >= 0 and at > start else 999
-    valid = n_digits > 0 and abs(power) < 290 and not _in_label(_byte(text, at))
+    fits = -290 < power <= 0 or (power > 0 and digits * 10.0**power < _LARGEST)
+    valid = n_digits > 0 and fits and not _in_label(_byte(text, at))
     return sign * digits, power, at if valid else -1
 
 

@@ -27,7 +27,7 @@ _CAUSES = {
     scan_kernels.STRAY: "{found!r} does not belong in a line of the format {format!r}",
     scan_kernels.NO_QUANTITY: "expected item:quantity, found {found!r}",
     scan_kernels.NO_UTILITIES: "expected items:total:utilities",
-    scan_kernels.BAD_NUMBER: "expected a number, found {found!r}",
+    scan_kernels.BAD_NUMBER: "expected a number below 1e18, found {found!r}",
     scan_kernels.UNEVEN: "the line does not have one utility for each item",
 }
 _WORD = re.compile(rb"[^\x00- :]*")

@@ -27,7 +27,7 @@ def read_csv(
     if format is None and not named:
         format = _baskets_if_ragged(file)
     if format == "baskets":
-        origin = Origin(format, separator=file.basket_separator)
+        origin = Origin(format, encoding=source.encoding, separator=file.basket_separator)
         rows, labels = basket_entries(file)
         return Database.from_entries(
             rows, labels, profits=profits, taxonomy=taxonomy, origin=origin
@@ -49,7 +49,9 @@ def read_csv(
     database = table_database(
         frame, columns, profits, taxonomy, lambda row: f"{source}, line {table.line(row)}"
     )
-    database.origin = database.origin._replace(separator=table.separator, decimal=source.decimal)
+    database.origin = database.origin._replace(
+        encoding=source.encoding, separator=table.separator, decimal=source.decimal
+    )
     return database
 
 

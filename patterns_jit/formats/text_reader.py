@@ -64,7 +64,9 @@ def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: L
         utility=values if layout == "spmf-utility" else None,
         profits=profits,
         taxonomy=taxonomy,
-        origin=Origin(layout, times=times if len(times) else None, numbers=numbers),
+        origin=Origin(
+            layout, encoding=source.encoding, times=times if len(times) else None, numbers=numbers
+        ),
     )
 
 

@@ -1,6 +1,8 @@
 """Choosing a format that holds a database, and writing it."""
 
+import codecs
 import warnings
+from typing import IO, Any
 
 import numpy as np
 
@@ -32,12 +34,25 @@ def write_database(database: Database, target: Target, format: str | None) -> No
         database = Database(database.cells, np.ones_like(database.cells.indices), database.taxonomy)
     separator = "\t" if suffix(target) == ".tsv" else database.origin.separator
     with create(target) as file:
-        if format != "table":
-            write_text(database, file, format, separator)
-        elif suffix(target) == ".parquet":
+        if format == "table" and suffix(target) == ".parquet":
             write_parquet_table(database, file)
+            return
+        encoding = database.origin.encoding
+        text: Any = file if encoding is None else _Encoded(file, encoding)
+        if format == "table":
+            write_csv_table(database, text, separator)
         else:
-            write_csv_table(database, file, separator)
+            write_text(database, text, format, separator)
+
+
+class _Encoded:
+    """Takes whole lines of UTF-8, and writes them in another encoding."""
+
+    def __init__(self, file: IO[bytes], encoding: str) -> None:
+        self._writer = codecs.getwriter(encoding)(file)
+
+    def write(self, lines: bytes) -> None:
+        self._writer.write(str(lines, "utf-8"))
 
 
 def _default_format(database: Database, ending: str) -> str:

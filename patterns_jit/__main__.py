@@ -1,0 +1,4 @@
+from patterns_jit.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+import gzip
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import patterns_jit as pj
+from tests.formats import naive
+
+TABLE = 'Id,Note,Product,Qty,Price\n1,,007,2,1.5\n1,x,"tea, green",1,3\n2,,NA,-1,2\n1,,007,1,2\n'
+COLUMNS = {"transaction": "Id", "item": "Product", "quantity": "Qty", "profit": "Price"}
+CELLS = [{"007": 5, "tea, green": 3}, {"NA": -2}]
+BASKETS = '007,"tea, green",milk\nNA\nmilk,7,milk\n'
+
+
+def separated(text, separator):
+    return text.replace(",", separator).replace(f'"tea{separator} green"', "tea, green")
+
+
+DIALECTS = {
+    "plain": lambda text: text,
+    "byte-order mark": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "mixed line ends": lambda text: text.replace("\n", "\r\n", 2),
+    "no last line end": str.rstrip,
+    "semicolons": lambda text: separated(text, ";"),
+    "tabs": lambda text: separated(text, "\t"),
+    "blank rows": lambda text: "\n" + text.replace("\n", "\n\n  \n,,,,\n,\n", 2),
+    "spaces": lambda text: text.replace("007", " 007 ").replace("NA", "NA\xa0"),
+    "space before a quote": lambda text: text.replace(",007", ', "007"'),
+    "trailing separator": lambda text: text.replace("\n", ",\n"),
+    "separator line": lambda text: "sep=;\n" + separated(text, ";"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+HEADERS = {
+    "title": lambda text: 'Sales; "May\n\nMade by:,a,b,c,d,e,f\n' + text,
+    "letter case": lambda text: text.replace("Product", " PRODUCT ").replace("Id", "id"),
+    "wrapped name": lambda text: text.replace("Note", '"a\nnote"'),
+}
+
+
+@pytest.mark.parametrize("name", DIALECTS | HEADERS)
+def test_a_table_reads_the_same_however_it_was_saved(file, name):
+    text = (DIALECTS | HEADERS)[name](TABLE)
+    assert naive.utilities(pj.read(file(text, "t.csv"), **COLUMNS)) == CELLS
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_baskets_read_the_same_however_they_were_saved(file, name):
+    db = pj.read(file(DIALECTS[name](BASKETS), "b.csv"), format="baskets")
+    expected = [{"007": 1, "tea, green": 1, "milk": 1}, {"NA": 1}, {"7": 1, "milk": 2}]
+    assert naive.quantities(db) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("-1,2", "-1,two", "line 4: in column 'Price', expected a plain number, found 'two'"),
+        ("-1,2", "-1,", "line 4: .*found nothing"),
+        ("-1,2", "-1,nan", "line 4: .*found 'nan'"),
+        ("-1,2", '-1,"2,5"', "line 4: .*decimal=','"),
+        ("-1,2", "-1,2,5", "line 4: the header has 5 cells, and this row has 6"),
+        ("2,,NA,-1,2", "\n\n2,,,-1,2", "line 6: column 'Product' has no value"),
+        ("2,,NA,-1,2", ",total,,,", "line 4"),
+        ("2,,NA,-1,2", "2,,NA", "line 4: .* this row has 3"),
+        ("-1,2", '-1,"2', "line 4: a quote is opened and not closed"),
+        ("1,,007,2", '1,,"007,2', "line 2: a quote is opened and not closed"),
+        ("Qty", "Amount", "no column named 'Qty'.*'Amount'"),
+        ("Note", "Qty", "more than one column named 'Qty'"),
+        (TABLE.partition("\n")[2], "", "no rows"),
+        (TABLE, "", "is empty"),
+    ],
+)
+def test_a_bad_table_is_named_with_its_line_and_the_cause(file, old, new, message):
+    with pytest.raises(pj.InputError, match=f"t.csv.*{message}"):
+        pj.read(file(TABLE.replace(old, new), "t.csv"), **COLUMNS)
+
+
+def test_options_settle_what_is_ambiguous_and_hold_for_writing(file):
+    text = "Id;Product;Qty;Price\n1;thé;2;1,5\n".encode("cp1252")
+    with pytest.raises(pj.InputError, match="encoding="):
+        pj.read(file(text, "t.csv"), **COLUMNS)
+    db = pj.read(file(text, "t.csv"), **COLUMNS, encoding="cp1252", decimal=",")
+    assert naive.utilities(db) == [{"thé": 3}]
+    db.write(out := file(name="out.csv"))
+    assert out.read_bytes() == text
+
+
+def test_baskets_with_two_likely_separators_are_refused(file):
+    path = file("a,b\nc,d\none long;label\n", "b.csv")
+    with pytest.raises(pj.InputError, match="separator="):
+        pj.read(path, format="baskets")
+    assert pj.read(path, format="baskets", separator=",").n_items == 5
+
+
+def test_a_table_is_never_taken_for_baskets(file):
+    assert len(pj.read(file(BASKETS, "b.csv"))) == 3
+    assert len(pj.read(file("Transaction,Item\n1,a\n1,b\n", "t.csv"))) == 1
+    for title in ("", "Sales\n"):
+        with pytest.raises(pj.InputError, match="transaction= and item="):
+            pj.read(file(title + TABLE, "t.csv"))
+
+
+def test_a_file_of_records_gives_an_item_for_each_value(file):
+    db = pj.read(file("cap,rings\nflat,1\nbell,\n", "m.csv"), format="categorical")
+    assert naive.quantities(db) == [{"cap=flat": 1, "rings=1": 1}, {"cap=bell": 1}]
+
+
+def test_parquet_reads_as_csv_does(file):
+    frame = pd.read_csv(file(TABLE, "t.csv"), dtype={"Product": str}, keep_default_na=False)
+    frame.to_parquet(path := file(name="t.parquet"))
+    assert naive.utilities(pj.read(path, **COLUMNS)) == CELLS
+    with pytest.raises(pj.InputError, match="cannot be read as Parquet"):
+        pj.read(file(TABLE, "t.parquet"), **COLUMNS)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, len(TABLE)), st.sampled_from(',;"\n\r \t\0x')), max_size=3)
+)
+def test_a_damaged_table_gives_a_database_or_a_clear_error(file, changes):
+    text = TABLE
+    for at, character in changes:
+        text = text[:at] + character + text[at + 1 :]
+    try:
+        assert len(pj.read(file(text, "t.csv"), **COLUMNS))
+    except pj.InputError as error:
+        assert "t.csv" in str(error)
