@@ -94,16 +94,16 @@ def _answer(evidence: Evidence, walk: Walk, members: np.ndarray) -> tuple[float,
             upper = max(upper, count * evidence.growth[np.uint64(gap)])
             if len(evidence.ceiling):
                 upper = max(upper, evidence.ceiling[first + gap - 1])
+            likely = float(count)
             if len(evidence.extension):
-                if seen == 0:
-                    estimate = count * evidence.extension[first + gap - 1]
+                likely *= evidence.extension[first + gap - 1]
             elif seen < _WITNESSES:
                 count, likely = _witness(evidence, walk, first, end, count)
                 if gap == 1:
                     return float(count), count, count
-                if count > lower:
-                    estimate = likely
-            lower, seen = max(lower, count), seen + 1
+            if count > lower:
+                lower, estimate = count, likely
+            seen += 1
     upper = min(upper, cap)
     return max(min(estimate, np.floor(upper)), lower), lower, int(upper)
 
@@ -122,4 +122,6 @@ def _witness(evidence: Evidence, walk: Walk, first: int, end: int, count: int) -
     together = misses.together[first:end]
     for group in range(min(len(items), MAX_GROUPS)):
         sure += together[group] * (~blocked >> group & 1)
-    return sure, sure + evidence.growth[0] * max(count * product - sure, 0.0)
+    # `sure` is right if no other transactions hold the query, and the product if members go missing
+    # independently. Real data lies between the two.
+    return sure, (sure + max(count * product, sure)) / 2

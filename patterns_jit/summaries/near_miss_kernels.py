@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patterns_jit.data.cover_kernels import Columns, _locate
+from patterns_jit.data.cover_kernels import Columns, locate
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.bits import highest_bit, lowest_bit, popcount, shift_right
 from patterns_jit.engine.jit import inlined, kernel, subkernel
@@ -89,7 +89,7 @@ def _gather(columns: Columns, members: np.ndarray, rarest: int, scratch: Scratch
         for at in range(len(bits)):
             bits[at] = 0
         for at, transaction in enumerate(transactions):
-            if _locate(columns, item, transaction, scratch.cursors, member) >= 0:
+            if locate(columns, item, transaction, scratch.cursors, member) >= 0:
                 bits[at >> 6] |= 1 << (at & 63)
 
 

@@ -25,7 +25,7 @@ def near_misses(
     misses = NearMisses(*(np.zeros(len(rows.indices), np.int32) for _ in NearMisses._fields))
     if not rows.n_rows:
         return misses
-    columns, longest = database.covers._columns, rows.longest
+    columns, longest = database.covers.columns, rows.longest
     n_words = columns.words.shape[1]
     # An itemset stands for subsets that lack its loose members. The others have better supersets.
     slack = (count * delta / max(1 - delta, 1 / len(database))).astype(np.int64)
@@ -61,11 +61,14 @@ def _count_without_rarest(
 ) -> None:
     """Add what the kernel does not see: the transactions that lack only a member without bits."""
     covers = database.covers
-    sizes = covers.transactions.lengths[rows.indices]
-    # The least key of an itemset is that of its first rarest member.
-    keys = sizes * rows.longest + np.arange(len(sizes)) - rows.indptr[rows.owners()]
-    rarest = rows.indptr[:-1] + np.minimum.reduceat(keys, rows.indptr[:-1]) % rows.longest
-    unseen = np.flatnonzero((covers._columns.slot[rows.indices[rarest]] < 0) & (rows.lengths > 1))
-    others = np.ones(len(sizes), bool)
+    is_rare = (covers.columns.slot < 0)[rows.indices]
+    if not is_rare.any():
+        return
+    unseen = np.flatnonzero((rows.sums(is_rare) > 0) & (rows.lengths > 1))
+    entries, part = rows.entries(unseen), rows.take(unseen)
+    # The least key of an itemset is that of its first rarest member, which the kernel took.
+    keys = covers.transactions.lengths[part.indices] * len(entries) + np.arange(len(entries))
+    rarest = np.minimum.reduceat(keys, part.indptr[:-1]) % len(entries)
+    others = np.ones(len(entries), bool)
     others[rarest] = False
-    alone[rarest[unseen]] = covers.count(rows.keep(others).take(unseen), runner) - count[unseen]
+    alone[entries[rarest]] = covers.count(part.keep(others), runner) - count[unseen]

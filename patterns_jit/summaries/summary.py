@@ -9,8 +9,12 @@ import numpy as np
 from patterns_jit.data.database import Database
 from patterns_jit.data.labels import LabelIndex, label_array
 from patterns_jit.data.rows import Rows
+from patterns_jit.engine.options import length_limits
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
+from patterns_jit.frequency.search import Source, search
+from patterns_jit.frequency.state import ALL, Goal
+from patterns_jit.results.collect import ResultLimit, join
 from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.summaries.estimate_kernels import Answers, Evidence, answer_queries
 from patterns_jit.summaries.near_miss_kernels import NearMisses
@@ -62,7 +66,7 @@ class Summary(Itemsets):
         itemsets: Itemsets,
         settings: Mapping[str, Any],
         records: Mapping[str, np.ndarray],
-        runner: Runner = Runner(),
+        runner: Runner,
     ) -> None:
         super().__init__(
             itemsets.rows,
@@ -115,7 +119,7 @@ class Summary(Itemsets):
 
         :meta private:
         """
-        return cls(itemsets, settings, records)
+        return cls(itemsets, settings, records, Runner())
 
     def saved_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What a file needs beside the itemsets: settings, and arrays that run along the members.
@@ -179,23 +183,16 @@ class Summary(Itemsets):
         min_length, max_length, containing, max_results, threads, progress
             As in `frequent`.
         """
-        from patterns_jit.frequency.miners import frequent
-
         # The frequent itemsets are the subsets of these, so they are what occurs here even once.
-        rows = frequent(
-            as_transactions(self.rows, self.items),
-            min_count=1,
-            min_length=min_length,
-            max_length=max_length,
-            containing=containing,
-            max_results=max_results,
-            threads=threads,
-            progress=progress,
-        ).rows
+        runner = Runner(threads, None, progress)
+        source = Source(as_transactions(self.rows, self.items), containing, runner)
+        goal = Goal(1, ALL, *length_limits(min_length, max_length, source.longest))
+        limit = ResultLimit(max_results, "set max_length or containing, or use estimate")
+        rows = join(search(source, goal, limit), ["count"]).rows
         return Itemsets(
             rows,
             self.items,
-            {"count": self._answer(rows, Runner(threads, None, progress)).estimate},
+            {"count": self._answer(rows, runner).estimate},
             kind="estimated frequent",
             n_transactions=self.n_transactions,
             database=self.database,

@@ -39,7 +39,7 @@ class SupersetIndex:
         self._number[self.items] = np.arange(len(self.items))
         self.rows = Rows(rows.indptr, self._number[rows.indices]).take(self.order)
         self.count = count[self.order].astype(np.int64)
-        self.columns = as_transactions(self.rows, np.arange(len(self.items))).covers._columns
+        self.columns = as_transactions(self.rows, np.arange(len(self.items))).covers.columns
 
     def search(self, queries: Rows, visit: Visit, runner: Runner, label: str) -> None:
         """Visit the queries, but for those with an item that no itemset holds, or with too many."""

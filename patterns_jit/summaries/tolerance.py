@@ -1,19 +1,21 @@
 """How far the tolerance lets a count fall over several added items."""
 
+from fractions import Fraction
+
 import numpy as np
 
-from patterns_jit.data.amounts import as_typed
-
-# Beyond this power, the fraction's terms pass any count, so no ratio of counts equals it.
-_LAST_TIE = 64
+# Past this power, a fraction's terms are larger than any count, so no ratio of counts equals it.
+_LAST_TIE = 32
 
 
 def least_ratios(delta: float, longest: int) -> np.ndarray:
     """``(1 - delta) ** k`` for k up to `longest`.
 
-    Each is rounded once, so a ratio of counts that equals one of them also compares equal.
+    `delta` is taken as the simple fraction that it stands for, such as 7/100 or 1/3. Each power is
+    rounded once, so a ratio of counts that equals one also compares equal.
     """
-    kept = 1 - as_typed(delta)
-    return np.array(
-        [float(kept**k) if k <= _LAST_TIE else float(kept) ** k for k in range(longest + 1)]
-    )
+    simple = Fraction(delta).limit_denominator(10**7)
+    kept = 1 - (simple if float(simple) == delta else Fraction(delta))
+    ratios = float(kept) ** np.arange(longest + 1)
+    ratios[:_LAST_TIE] = [float(kept**k) for k in range(len(ratios[:_LAST_TIE]))]
+    return ratios

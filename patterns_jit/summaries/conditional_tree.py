@@ -1,0 +1,66 @@
+"""Conditional FP-trees as MineTCFI wants them: each with its own order of the items."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.engine.jit import subkernel
+from patterns_jit.frequency.projection import Chain
+from patterns_jit.frequency.tree import (
+    HEAD,
+    ITEM,
+    LINK,
+    PARENT,
+    WEIGHT,
+    Sapling,
+    Tree,
+    grow,
+    lay_out,
+)
+
+
+class Nursery(NamedTuple):
+    """Scratch for growing a tree."""
+
+    cells: np.ndarray  # eight rows, two longer than the chain and its paths have nodes
+    starts: np.ndarray  # two longer than the ranks
+    by_rank: np.ndarray  # three rows, one longer than the ranks
+
+
+@subkernel
+def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tree, at: int) -> int:
+    """Write the chain's conditional tree from node `at` on, and give its end.
+
+    `places` has the new rank of each item plus 1, or 0 to leave it out. The new tree's header is
+    as long as its ranks, and receives their first nodes.
+    """
+    nodes, n_ranks, work = chain.nodes, len(tree.header), nursery.cells
+    holders, weights, tips, child = work[0], work[1], work[2], work[3]
+    parent, weight = work[4], work[5]
+    starts, first, chains = nursery.starts[: n_ranks + 2], nursery.by_rank[0], nursery.by_rank[1:]
+    for place in range(len(starts)):
+        starts[place] = 0
+    # A counting sort of the paths by rank: first the sizes, then the paths themselves.
+    for filling in range(2):
+        node, path = np.uint32(chain.head), 0
+        while node:
+            weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
+            while above:
+                place = np.int64(places[nodes[above, ITEM]])
+                if place:
+                    if filling:
+                        holders[starts[place]] = path
+                    starts[place + 1 - filling] += 1
+                above = nodes[above, PARENT]
+            node, path = nodes[node, LINK], path + 1
+        for rank in range(0 if filling else n_ranks):
+            starts[rank + 2] += starts[rank + 1]
+            chains[0, rank] = chains[1, rank] = 0
+    first = first[: n_ranks + 1]
+    grow(Rows(starts[:-1], holders), weights, tips, child, Sapling(first, parent, weight))
+    n_nodes = np.int64(first[n_ranks])
+    lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree.nodes, work[6:], chains)
+    for rank in range(n_ranks):
+        tree.header[rank, HEAD] = chains[0, rank]
+    return at + n_nodes - 1
