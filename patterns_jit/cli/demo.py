@@ -14,7 +14,7 @@ _SHARE, _SECRET = 0.015, ["steak", "charcoal"]
 
 def story() -> Iterator[str]:
     """The lines of the tour, each as soon as it is known."""
-    yield "The data is generated. A first run compiles the kernels; later runs start at once."
+    yield "The data is generated. Only the first run has to wait for the compiler."
     for part in (_summarise, _sample, _hide):
         yield ""
         yield from part()
@@ -54,7 +54,7 @@ def _hide() -> Iterator[str]:
     yield f"  Mining at {threshold} finds it, at {before:,.0f}."
     yield (
         f"  Lowering {len(hidden.edits):,} of {shop.quantities.nnz:,} quantities takes it to "
-        f"{after:,.0f}, and hides its supersets too."
+        f"{after:,.0f}, supersets included."
     )
     kept, takings = f"{1 - audit.missing_cost:.1%}", f"{audit.utility_similarity:.1%}"
     yield f"  {kept} of the other patterns remain, and {takings} of the takings."

@@ -1,9 +1,14 @@
 """Bringing raw entries into the form of cells: sorted, merged and with quantities."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from patterns_jit.data.amounts import Amounts, numbers
-from patterns_jit.data.rows import Rows
+from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.engine.runner import Runner
+
+_BLOCK_ENTRIES = 2**16
 
 
 def merged(
@@ -13,16 +18,58 @@ def merged(
     if rows.to_csr(n_items, quantity).has_canonical_format:
         return rows, quantity, units
 
-    def add_up(values: np.ndarray) -> tuple[Rows, np.ndarray]:
-        matrix = rows.to_csr(n_items, values).copy()
-        matrix.sum_duplicates()
-        return Rows.of(matrix.indptr, matrix.indices), matrix.data
-
     # As amounts, quantities neither overflow nor leave a rest when 0.3 - 0.1 - 0.2 is summed.
-    exact = Amounts.of(quantity)
-    cells, totals = add_up(exact.units)
-    quantity = numbers(exact.value(totals), "quantities")
-    return cells, quantity, None if units is None else add_up(units)[1]
+    small = quantity.dtype.kind == "i" and _largest(quantity) * rows.longest < 2**31
+    exact = Amounts(quantity, 0) if small else Amounts.of(quantity)
+    cells, totals = _added_up(rows, n_items, [exact.units, *([] if units is None else [units])])
+    return (
+        cells,
+        numbers(exact.value(totals[0]), "quantities"),
+        None if units is None else totals[1],
+    )
+
+
+def _added_up(rows: Rows, n_items: int, columns: list[np.ndarray]) -> tuple[Rows, list[np.ndarray]]:
+    """Blocks are merged on all cores, each into its own place, and then moved together."""
+    outputs = [np.empty_like(array) for array in (rows.indices, *columns)]
+
+    def merge(span: tuple[int, int]) -> tuple[int, np.ndarray]:
+        block, start = rows.span(*span), rows.indptr[span[0]]
+        entries = slice(start, start + len(block.indices))
+        matrix = block.to_csr(n_items, np.arange(len(block.indices))).sorted_indices()
+        fresh = np.ones(len(block.indices) + 1, bool)  # where a cell starts, and the end
+        np.not_equal(matrix.indices[1:], matrix.indices[:-1], out=fresh[1:-1])
+        fresh[block.indptr] = True
+        bounds = np.flatnonzero(fresh)
+        cells = slice(start, start + len(bounds) - 1)
+        outputs[0][cells] = matrix.indices[bounds[:-1]]
+        for output, column in zip(outputs[1:], columns, strict=True):
+            output[cells] = np.diff(offsets(column[entries][matrix.data])[bounds])
+        return start, block.sums(fresh[:-1])
+
+    blocks = Runner(progress=False).map(merge, row_spans(rows, _BLOCK_ENTRIES), label="sorting")
+    end = 0
+    for start, lengths in blocks:
+        size = lengths.sum()
+        for output in outputs if end < start else ():
+            output[end : end + size] = output[start : start + size]
+        end += size
+    # A view would hold on to the room that was not needed.
+    indices, *totals = (
+        out[:end] if 8 * end > 7 * len(out) else out[:end].copy() for out in outputs
+    )
+    return Rows.from_lengths(np.concatenate([lengths for _, lengths in blocks]), indices), totals
+
+
+def _largest(values: np.ndarray) -> int:
+    return max(int(values.max()), -int(values.min()))
+
+
+def row_spans(rows: Rows, size: int) -> list[tuple[int, int]]:
+    """Cut the rows into (start, stop) spans of about `size` rows and entries."""
+    work = rows.indptr + np.arange(rows.n_rows + 1)
+    cuts = np.searchsorted(work, np.arange(0, work[-1], size))
+    return list(pairwise(np.unique(np.append(cuts, rows.n_rows)).tolist()))
 
 
 def quantities_from_utilities(rows: Rows, n_items: int, units: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ class Database:
     def __init__(
         self,
         cells: Rows,
-        quantity: np.ndarray,
+        quantity: np.ndarray | None,
         taxonomy: Taxonomy,
         *,
         profits: np.ndarray | None = None,
@@ -50,7 +50,9 @@ class Database:
     ) -> None:
         # Rows of `cells` are sorted and repeat no item. `quantity` and `utilities` run along them.
         # A cell's utility is the given one, or else its quantity times its item's profit, if any.
-        self.cells, self.quantity, self.taxonomy, self.origin = cells, quantity, taxonomy, origin
+        self.cells, self.taxonomy, self.origin = cells, taxonomy, origin
+        if quantity is not None:
+            self.quantity = quantity
         self.profits, self.given_utilities = profits, utilities
 
     @classmethod
@@ -78,17 +80,16 @@ class Database:
         )
         counted = np.ones(len(rows.indices), np.int32) if quantity is None else quantity
         rows, counted, units = merged(rows, len(items), numbers(counted, "quantities"), units)
-        if quantity is None and units is not None:
-            counted = quantities_from_utilities(rows, len(items), units)
+        implied = quantity is None and units is not None
         database = cls(
             rows,
-            counted,
+            None if implied else counted,
             taxonomy_of(items, taxonomy),
             profits=None if profits is None else profits_of(items, profits, rows),
             utilities=None if units is None else Amounts(units, decimals),
             origin=origin,
         )
-        if counted.all():
+        if quantity is None or counted.all():
             return database
         return database._keep(counted != 0 if units is None else (counted != 0) | (units != 0))
 
@@ -263,6 +264,14 @@ class Database:
         """The label of each column."""
         labels = self.taxonomy.labels[: self.n_items]
         return label_array(labels.tolist()) if labels.dtype == object else read_only(labels)
+
+    @cached_property
+    def quantity(self) -> np.ndarray:
+        """The quantity of each cell. Where none were given, the utilities imply them.
+
+        :meta private:
+        """
+        return quantities_from_utilities(self.cells, self.n_items, self.amounts.units)
 
     @property
     def quantities(self) -> csr_array:

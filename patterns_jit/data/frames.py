@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from patterns_jit.data.labels import plain
 from patterns_jit.errors import InputError, listing
 
 
@@ -86,7 +85,7 @@ def _loosely(name: Hashable) -> str:
 def coded(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """A column's distinct values as they first appear, and each row's position there, or -1."""
     codes, values = factorized(column)
-    return codes, list(map(plain, values.tolist()))
+    return codes, values.tolist()
 
 
 def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:

@@ -28,7 +28,9 @@ def is_missing(label: Any) -> bool:
 
 def label_array(labels: Iterable[Hashable]) -> np.ndarray:
     """Labels as a read-only array: int64 where all are such integers, and objects otherwise."""
-    values = [plain(label) for label in labels]
+    values = list(labels)
+    if not set(map(type, values)) <= {int, str}:
+        values = list(map(plain, values))
     if all(type(value) is int and -(2**63) <= value < 2**63 for value in values):
         return read_only(np.array(values, np.int64))
     return read_only(np.fromiter(values, object, len(values)))
@@ -48,10 +50,12 @@ def sort_key(label: Hashable) -> tuple[int, Any]:
 
 def in_label_order(labels: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
     """Distinct labels, sorted, and the new position of each."""
-    order = sorted(range(len(labels)), key=lambda position: sort_key(labels[position]))
+    alike = set(map(type, labels)) in ({int}, {str})
+    keys: Sequence[Any] = labels if alike else list(map(sort_key, labels))
+    order = sorted(range(len(labels)), key=keys.__getitem__)
     positions = np.empty(len(labels), np.int32)
     positions[order] = np.arange(len(labels))
-    return label_array(labels[position] for position in order), positions
+    return label_array(map(labels.__getitem__, order)), positions
 
 
 def check_distinct(labels: np.ndarray) -> None:

@@ -13,8 +13,9 @@ from patterns_jit.data.hierarchy import completed, path_order, taxonomy_of_paths
 from patterns_jit.data.labels import check_distinct, in_label_order, label_array
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin, TableForm
-from patterns_jit.data.rows import Rows
+from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
+from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
 
 
@@ -85,23 +86,27 @@ def table_database(
                 f"such rows, of which there are {missing.sum():,}"
             )
 
-    owners, ids = frames.factorized(frame[columns.transaction])
+    (owners, ids), (codes, labels) = Runner(progress=False).map(
+        frames.factorized, [frame[columns.transaction], frame[columns.item]], label="coding"
+    )
     check(columns.transaction, owners < 0)
-    codes, labels = frames.coded(frame[columns.item])
     check(columns.item, codes < 0)
     values = {}
     for role in columns.roles.keys() - {"transaction", "item"}:
         column = frame[columns.roles[role]]
         check(column.name, column.isna().to_numpy())
-        values[role] = numbers(column.to_numpy(), f"the values of column {column.name!r}")
+        # Being read-only, the frame's own array is copied and never taken over.
+        values[role] = numbers(
+            read_only(column.to_numpy()), f"the values of column {column.name!r}"
+        )
 
     if columns.groups:
-        entries, taxonomy, by_item = _hierarchy(frame, columns, codes, labels)
+        entries, taxonomy, by_item = _hierarchy(frame, columns, codes, labels.tolist())
         items = label_array(taxonomy.labels[: taxonomy.n_items])
     else:
-        items, positions = in_label_order(labels)
+        items, positions = in_label_order(labels.tolist())
         entries = positions[codes]
-        by_item = frame[[columns.item]].take(_a_row_of_each(entries, len(items)))
+        by_item = pd.DataFrame({columns.item: labels.take(np.argsort(positions))})
 
     form = TableForm(library, dict(frame.dtypes), columns.roles, ids, by_item)
     if columns.keep:
@@ -114,7 +119,7 @@ def table_database(
     return Database.from_entries(
         Rows.from_lengths(np.bincount(owners, minlength=len(ids)), entries[order]),
         items,
-        **{role: array[order].copy() for role, array in values.items()},
+        **{role: array[order] for role, array in values.items()},
         profits=profits,
         taxonomy=taxonomy,
         origin=Origin("table", table=form),

@@ -76,11 +76,11 @@ def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
     if not cells:
         raise InputError(f"{file.source} holds no transactions")
     codes, distinct = pd.factorize(np.array(cells, object))
-    texts = list(map(label_of, distinct))
-    known = [text for text in dict.fromkeys(texts) if text]
-    labels, positions = in_label_order(typed_labels(known))
+    found = _labels(distinct)
+    known = [label for label in dict.fromkeys(found) if label is not None]
+    labels, positions = in_label_order(known)
     position = dict(zip(known, positions.tolist(), strict=True))
-    entries = np.array([position.get(text, -1) for text in texts], np.int32)[codes]
+    entries = np.array([position.get(label, -1) for label in found], np.int32)[codes]
     return Rows.of(np.array(ends), entries).keep(entries >= 0), labels
 
 
@@ -115,10 +115,10 @@ class CsvTable:
     def labels(self, name: Hashable) -> Any:
         """A column of labels: integers if all are, and missing where a cell is empty."""
         codes, cells = self._coded(name)
-        texts = list(map(label_of, cells))
-        labels = iter(typed_labels([text for text in texts if text]))
-        column = pd.array([next(labels) if text else None for text in texts])
-        return (column.to_numpy() if column.dtype == "Int64" and all(texts) else column).take(codes)
+        labels = _labels(cells)
+        column = pd.array(labels)
+        whole = column.dtype == "Int64" and None not in labels
+        return (column.to_numpy() if whole else column).take(codes)
 
     def numbers(self, name: Hashable) -> np.ndarray:
         codes, cells = self._coded(name)
@@ -199,6 +199,12 @@ def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list
     if not best[2]:
         raise InputError(f"{file.source} is empty")
     return best
+
+
+def _labels(cells: Sequence[str]) -> list[Hashable]:
+    """The label in each cell, or None where it is blank."""
+    labels = iter(typed_labels([label_of(cell) for cell in cells if cell.strip()]))
+    return [next(labels) if cell.strip() else None for cell in cells]
 
 
 def _has_line_break(column: pa.ChunkedArray) -> bool:

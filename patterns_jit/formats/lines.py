@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from patterns_jit.data.cells import row_spans
 from patterns_jit.data.rows import Rows
 
 _BATCH_ENTRIES = 2**19
@@ -18,9 +18,7 @@ _TEXT = pa.large_string()
 
 def batches(rows: Rows) -> list[tuple[int, int]]:
     """Spans of rows that are small enough to turn into text at once."""
-    work = rows.indptr + np.arange(rows.n_rows + 1)
-    cuts = np.searchsorted(work, np.arange(0, work[-1], _BATCH_ENTRIES))
-    return list(pairwise(np.unique([*cuts, rows.n_rows]).tolist()))
+    return row_spans(rows, _BATCH_ENTRIES)
 
 
 def texts(values: Iterable[str]) -> pa.Array:

@@ -94,8 +94,11 @@ def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[B
                 failed.set()
             yield None
 
-    runner = Runner(threads=None if len(head) > 1 else 1, progress=False)
-    list(runner.run(lambda: work, range(runner.cores), label="reading"))
+    runner = Runner(progress=False)
+    if len(head) > 1:
+        list(runner.run(lambda: work, range(runner.cores), label="reading"))
+    else:  # starting a thread would take as long as the scan
+        list(work(0))
     blocks: list[Block] = []
     for _, block in sorted(scanned.items()):
         if isinstance(block, _Fault):

@@ -16,13 +16,11 @@ from patterns_jit.data.labels import in_label_order, typed_labels
 from patterns_jit.data.lookups import Lookup, parent_table, profit_table
 from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
-from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError
 from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
 _DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
-_BLOCKS_IN_A_PIECE = 16
 
 
 def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: Lookup) -> Database:
@@ -128,12 +126,9 @@ def _rows(blocks: list[Block], positions: np.ndarray) -> Rows:
     keys = offsets([len(block.keys) for block in blocks])
     indices = np.empty(cells[-1], np.int32)
 
-    def recode(span: tuple[int, int]) -> None:
-        for at in range(*span):
-            out = indices[cells[at] : cells[at + 1]]
-            positions[keys[at] :].take(blocks[at].codes, out=out, mode="wrap")
-
-    Runner(progress=False).map(recode, spans(len(blocks), _BLOCKS_IN_A_PIECE), label="reading")
+    for at, block in enumerate(blocks):
+        # With any mode but "raise", NumPy writes straight into `out`.
+        positions[keys[at] :].take(block.codes, out=indices[cells[at] : cells[at + 1]], mode="wrap")
     return Rows.from_lengths(np.concatenate([block.lengths for block in blocks]), indices)
 
 
@@ -142,12 +137,12 @@ def _names(source: TextFile, blocks: list[Block]) -> dict[str, str]:
     for number, name in chain.from_iterable(block.names for block in blocks):
         if names.setdefault(number, name) != name:
             raise InputError(f"{source}: item {number!r} is named {names[number]!r} and {name!r}")
-    return {number: unguarded(name) for number, name in names.items()}
+    return {number: unguarded(name) for number, name in names.items() if name}
 
 
 def _distinct_names(names: Mapping[str, str], used: list[Any]) -> dict[str, Hashable]:
     """The label of each number in use. A name that two of them share gets the number added."""
-    wanted = {number: names.get(number) or number for number in map(str, used)}
+    wanted = {number: names.get(number, number) for number in map(str, used)}
     uses = Counter(name for number, name in wanted.items() if number in names)
     uses.update(number for number in wanted if number not in names and number.isdigit())
     return {

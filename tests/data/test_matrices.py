@@ -7,6 +7,7 @@ from mlxtend.preprocessing import TransactionEncoder
 from scipy import sparse
 
 from patterns_jit import Database, InputError
+from patterns_jit.data import cells
 from tests.formats import naive
 
 
@@ -65,3 +66,15 @@ def test_a_huge_sparse_matrix_is_neither_made_dense_nor_shared():
 def test_bad_matrices_name_the_cause(matrix, items, message):
     with pytest.raises(InputError, match=message):
         Database.from_matrix(matrix, items=items)
+
+
+@pytest.mark.parametrize("scale", [1, 2**28, 0.1])
+def test_entries_in_any_order_add_up_across_blocks(monkeypatch, scale):
+    monkeypatch.setattr(cells, "_BLOCK_ENTRIES", 16)
+    random = np.random.default_rng(0)
+    indptr = np.append(0, random.choice([0, 1, 3, 40], 200).cumsum())
+    entries = random.integers(-7, 8, indptr[-1]), random.integers(0, 9, indptr[-1]), indptr
+    matrix = sparse.csr_array((entries[0] * scale, *entries[1:]))
+    db = Database.from_matrix(matrix)
+    assert db.quantities.has_canonical_format and db.quantity.all()
+    np.testing.assert_allclose(db.quantities.toarray(), sparse.csr_array(entries).toarray() * scale)
