@@ -1,0 +1,1 @@
+"""High-utility itemsets at every level of a taxonomy."""

@@ -1,0 +1,74 @@
+"""High-utility itemsets as rows of taxonomy nodes, with utilities in whole units."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from patterns_jit.data.database import Database
+from patterns_jit.engine.runner import Runner
+from patterns_jit.results.collect import Chunk, ResultLimit, join
+from patterns_jit.utility.levels import Query, levels_of, start
+from patterns_jit.utility.search import Search, split
+from patterns_jit.utility.top import leaders_of
+
+__all__ = ["MEASURES", "Query", "mine", "result_limit", "stream"]
+
+MEASURES = ["utility", "count", "level"]
+
+
+def result_limit(max_results: int | None) -> ResultLimit:
+    return ResultLimit(max_results, "raise the threshold, or use top_k or max_length")
+
+
+def mine(database: Database, query: Query, runner: Runner, max_results: int | None = None) -> Chunk:
+    """All the itemsets of a query, each at the first level that holds it."""
+    limit = result_limit(max_results)
+    if query.top_k is not None:
+        return _top(database, query, query.top_k, runner, limit)
+    return join(stream(database, query, runner, limit, streaming=False), MEASURES)
+
+
+def stream(
+    database: Database,
+    query: Query,
+    runner: Runner,
+    guard: Callable[[Chunk], None] | None = None,
+    *,
+    streaming: bool = True,
+) -> Generator[Chunk, None, None]:
+    """The itemsets that reach the query's threshold, in the order of the search."""
+    for level in levels_of(database, query):
+        chunks, root = start(database, level, query, runner)
+        if guard is not None and chunks:
+            guard(*chunks)
+        root, pieces = split(root, runner.width)
+        label = f"mining level {level.depth}" if database.taxonomy.n_levels > 1 else "mining"
+        found = runner.run(
+            partial(Search, root), pieces, label=label, guard=guard, streaming=streaming
+        )
+        for chunk in chain(chunks, found):
+            depths = np.full(chunk.n_rows, level.depth, np.int64)
+            yield Chunk(chunk.rows, {**chunk.values, "level": depths})
+
+
+def _top(database: Database, query: Query, k: int, runner: Runner, limit: ResultLimit) -> Chunk:
+    """The k best, best first. Ties go in the order of the search, which is fixed."""
+    leaders = leaders_of(database, query, k, runner, limit)
+    floor, n_above = leaders.floor, leaders.n_above
+    n_tied = k - n_above if floor >= query.threshold else 0
+    kept = []
+    query = query._replace(threshold=max(floor, query.threshold))
+    with closing(stream(database, query, runner)) as chunks:
+        for chunk in chunks:
+            above = np.flatnonzero(chunk.values["utility"] > floor)
+            tied = np.flatnonzero(chunk.values["utility"] == floor)[:n_tied]
+            kept.append(chunk.take(np.concatenate([above, tied])))
+            limit(kept[-1])
+            n_above, n_tied = n_above - len(above), n_tied - len(tied)
+            if not n_above and not n_tied:
+                break
+    best = join(kept, MEASURES)
+    return best.take(np.argsort(-best.values["utility"], kind="stable"))

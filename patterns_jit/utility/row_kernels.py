@@ -1,0 +1,113 @@
+"""What the search does to one row, be it a transaction or a row of a table.
+
+Utilities may be negative. A bound therefore counts only what a row can gain, and counts no row
+against an itemset, since a longer itemset may leave that row behind.
+"""
+
+import numpy as np
+
+from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.utility.structures import FIXED, Scratch, Source
+
+
+@inlined
+def read_transaction(
+    source: Source,
+    transaction: int,
+    pivot: int,
+    ranks: np.ndarray,
+    units: np.ndarray,
+    places: np.ndarray,
+) -> tuple[int, int]:
+    """Copy the cells that rank below `pivot`, one for each rank, in no particular order.
+
+    Gives their number, and the utility of the pivot and the fixed nodes.
+    """
+    length, base = 0, 0
+    for cell in range(source.indptr[transaction], source.indptr[transaction + 1]):
+        rank = source.rank[np.uint32(source.items[np.uint64(cell)])]
+        amount = source.units[np.uint64(cell)]
+        ranks[np.uint64(length)], units[np.uint64(length)] = rank, amount
+        length += rank < pivot
+        base += amount * ((rank == pivot) | (rank == FIXED))
+    if source.grouped:
+        length = _add_up_repeats(ranks[:length], units, places)
+    return length, base
+
+
+@inlined
+def _add_up_repeats(ranks: np.ndarray, units: np.ndarray, places: np.ndarray) -> int:
+    length = 0
+    for cell in range(len(ranks)):
+        rank = ranks[cell]
+        place = places[rank]  # left over from another row, unless that cell agrees
+        if place < length and ranks[place] == rank:
+            units[place] += units[cell]
+        else:
+            ranks[length], units[length], places[rank] = rank, units[cell], length
+            length += 1
+    return length
+
+
+@inlined
+def best_gains(units: np.ndarray, room: int, best: np.ndarray) -> tuple[int, int]:
+    """The most that up to `room` of these cells add up to, and the same for one cell fewer."""
+    if room <= len(units):
+        return _best_few(units, best[:room])
+    total = 0
+    for cell in range(len(units)):
+        total += max(units[cell], 0)
+    return total, total
+
+
+@subkernel
+def _best_few(units: np.ndarray, best: np.ndarray) -> tuple[int, int]:
+    last, total = len(best) - 1, 0
+    for place in range(len(best)):
+        best[place] = 0
+    for amount in units:
+        if amount > best[last]:
+            total += amount - best[last]
+            place = last
+            while place > 0 and best[place - 1] < amount:
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = amount
+    return total, total - best[last]
+
+
+@inlined
+def weigh_row(
+    ranks: np.ndarray, units: np.ndarray, base: int, room: int, scratch: Scratch, n_met: int
+) -> int:
+    """Add to the `reach` of each rank the most that an itemset with it can have in this row.
+
+    Ranks met for the first time join ``scratch.order[:n_met]``. Gives the new `n_met`.
+    """
+    most, most_of_others = best_gains(units, room, scratch.units)
+    for cell in range(len(ranks)):
+        rank = ranks[cell]
+        reach = scratch.reach[rank]
+        scratch.order[np.uint64(n_met)] = rank
+        n_met += reach == 0
+        scratch.reach[rank] = reach + max(base + min(most, most_of_others + units[cell]), 1)
+    return n_met
+
+
+@subkernel
+def sort_by_reach(ranks: np.ndarray, reach: np.ndarray) -> None:
+    """Shell sort: the greatest reach first, and then the lowest rank."""
+    gap = 1
+    while 9 * gap < len(ranks):
+        gap = 3 * gap + 1
+    while gap:
+        for unsorted in range(gap, len(ranks)):
+            rank, place = ranks[unsorted], unsorted
+            while place >= gap:
+                other = ranks[np.uint64(place - gap)]
+                if reach[other] - (other > rank) >= reach[rank]:
+                    break
+                ranks[np.uint64(place)] = other
+                place -= gap
+            ranks[np.uint64(place)] = rank
+        gap //= 3

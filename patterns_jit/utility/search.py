@@ -1,0 +1,100 @@
+"""The worker that runs pieces of a search."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.results.collect import Chunk
+from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed, search
+from patterns_jit.utility.sharing import deal_pieces
+from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
+
+_PIECES_FOR_EACH_WORKER = 32
+_LEAST_STEPS_IN_PIECE = 200_000
+_ROWS_IN_CHUNK = 2**15
+
+
+def split(root: Root, width: int) -> tuple[Root, range]:
+    """A root whose branches know their pieces, and those pieces, for `width` workers."""
+    branches = root.branches.copy()
+    n_rows = branches["stop"] - branches["start"]
+    subsets = 2.0 ** np.minimum(branches["cells"] / np.maximum(n_rows, 1), 60)
+    most_steps = float((branches["cells"] * subsets)[n_rows > 0].sum())
+    n_pieces = int(min(_PIECES_FOR_EACH_WORKER * width, most_steps / _LEAST_STEPS_IN_PIECE + 1))
+    deal_pieces(branches[root.first_visited :], 0, n_pieces - 1, root.goal.threshold)
+    return root._replace(branches=branches), range(n_pieces)
+
+
+class Search:
+    """Keeps its tables between pieces, so one that takes them in order builds none twice.
+
+    Its `threshold` may be raised at any pause.
+    """
+
+    def __init__(self, root: Root, rows_in_chunk: int = _ROWS_IN_CHUNK) -> None:
+        self._root, n_ranks = root, len(root.branches)
+        self._scratch = Scratch.of(n_ranks)
+        self._path = np.concatenate([root.fixed, np.zeros(n_ranks, np.int32)])
+        nodes = np.empty(16 * rows_in_chunk + len(self._path), np.int32)
+        indptr, utility, support = np.empty((3, rows_in_chunk + 1), np.int64)
+        indptr[0] = 0
+        self._found = Found(indptr, nodes, utility[:-1], support[:-1])
+        self._restart()
+
+    def _restart(self) -> None:
+        root, n_ranks = self._root, len(self._root.branches)
+        tables = np.empty(n_ranks + 1, TABLE)
+        source_row = len(root.source.rank) + 1
+        tables[0] = 0, root.first_visited, n_ranks, 1, source_row
+        self._stack = Stack(
+            tables,
+            root.branches.copy(),
+            np.empty(1, ROW),
+            np.empty(source_row, np.uint32),
+            np.empty(source_row, np.int64),
+            np.empty(source_row, OCCURRENCE),
+            np.empty(0, np.uint32),
+        )
+        self._depth, self.last_piece, self.threshold = 0, -1, root.goal.threshold
+
+    def __call__(self, piece: int) -> Iterator[Chunk | None]:
+        if piece <= self.last_piece:
+            self._restart()
+        self.last_piece, reason = piece, None
+        while reason != DONE:
+            arrays = self._stack, self._scratch, self._path, self._found
+            reason, self._depth, n_found = search(
+                self._root, *arrays, self._depth, piece, self.threshold
+            )
+            if reason == CRAMPED:
+                self._grow()
+            yield self._chunk(n_found) if n_found else None
+
+    def _chunk(self, n_found: int) -> Chunk:
+        indptr, nodes, utility, support = self._found
+        rows = Rows(indptr[: n_found + 1].copy(), nodes[: indptr[n_found]].copy())
+        return Chunk(rows, {"utility": utility[:n_found].copy(), "count": support[:n_found].copy()})
+
+    def _grow(self) -> None:
+        stack = self._stack
+        table = stack.tables[self._depth]
+        branches, rows, cells, buckets = room_needed(table, stack.branches[table["next_branch"]])
+        self._stack = Stack(
+            stack.tables,
+            _grown(stack.branches, table["end_branch"], branches),
+            _grown(stack.rows, table["end_row"], rows),
+            _grown(stack.ranks, table["end_cell"], cells),
+            _grown(stack.units, table["end_cell"], cells),
+            _grown(stack.occurrences, table["end_cell"], cells),
+            _grown(stack.buckets, 0, buckets),
+        )
+
+
+def _grown(array: np.ndarray, used: int, needed: int) -> np.ndarray:
+    """Room that is never written takes no memory, so only the part in use is copied."""
+    if needed <= len(array):
+        return array
+    larger = np.empty(needed + needed // 2 + 2**14, array.dtype)
+    larger[:used] = array[:used]
+    return larger

@@ -1,0 +1,127 @@
+"""The depth-first search, which can pause before any branch."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from patterns_jit.engine.jit import inlined, kernel
+from patterns_jit.utility.projection import project
+from patterns_jit.utility.sharing import deal_pieces
+from patterns_jit.utility.structures import Found, Goal, Scratch, Source, Stack
+
+#: Why the search returned: the piece is done, it is time for a pause, or the stack must grow.
+DONE, PAUSED, CRAMPED = range(3)
+
+_CELLS_BETWEEN_PAUSES = 3_000_000
+
+
+class Root(NamedTuple):
+    """All that a search needs to start."""
+
+    source: Source
+    goal: Goal
+    fixed: np.ndarray  # the nodes that every itemset holds
+    branches: np.ndarray
+    first_visited: int  # the branches before it only serve to extend the others
+    transactions: np.ndarray  # the occurrences of the branches
+
+
+@kernel
+def search(
+    root: Root,
+    stack: Stack,
+    scratch: Scratch,
+    path: np.ndarray,
+    found: Found,
+    depth: int,
+    piece: int,
+    threshold: int,
+) -> tuple[int, int, int]:
+    """Go on from table `depth`, past earlier pieces, to the end of `piece`.
+
+    `path` holds the fixed nodes and then the prefix. `threshold` may have risen above the root's.
+    Gives the reason to return, the depth to go on from, and the number of itemsets found.
+    """
+    n_found = work = 0
+    while depth >= 0:
+        table = stack.tables[depth]
+        if table.next_branch == table.end_branch:
+            depth -= 1
+            continue
+        branch = stack.branches[table.next_branch]
+        if branch.first_piece > piece:
+            break
+        if branch.last_piece < piece:
+            table.next_branch += 1
+            continue
+
+        length = len(root.fixed) + depth + 1
+        full = n_found == len(found.utility) or found.indptr[n_found] + length > len(found.nodes)
+        if full or work > _CELLS_BETWEEN_PAUSES:
+            return PAUSED, depth, n_found
+        descends = branch.bound >= threshold and depth + 1 < root.goal.max_length
+        if descends and not _has_room(stack, table, branch):
+            return CRAMPED, depth, n_found
+
+        path[length - 1] = branch.node
+        qualifies = branch.utility >= threshold and depth + 1 >= root.goal.min_length
+        if qualifies and branch.first_piece == piece:
+            _report(path[:length], branch, found, n_found)
+            n_found += 1
+        if descends:
+            work += branch.cells + 20
+            depth += _descend(root, stack, scratch, depth, threshold)
+        table.next_branch += 1
+    return DONE, depth, n_found
+
+
+@inlined
+def _descend(root: Root, stack: Stack, scratch: Scratch, depth: int, threshold: int) -> bool:
+    """Build the next branch's table and give its branches their pieces, unless it has none."""
+    branch = stack.branches[stack.tables[depth].next_branch]
+    first, last = branch.first_piece, branch.last_piece
+    if first < last:  # other workers build this table too, and must get the same one
+        threshold = root.goal.threshold
+    joined = depth + 1
+    goal = Goal(threshold, max(root.goal.min_length - joined, 1), root.goal.max_length - joined)
+    n_branches = project(root.source, root.transactions, stack, scratch, depth, goal)
+    branches = stack.branches[stack.tables[depth].end_branch :][:n_branches]
+    if first < last:
+        deal_pieces(branches, first, last, threshold)
+    else:
+        for rank in range(n_branches):
+            branches[rank].first_piece = branches[rank].last_piece = first
+    return n_branches > 0
+
+
+@inlined
+def _has_room(stack: Stack, table: Any, branch: Any) -> bool:
+    branches, rows, cells, buckets = room_needed(table, branch)
+    return (
+        branches <= len(stack.branches)
+        and rows <= len(stack.rows)
+        and cells <= len(stack.units)
+        and buckets <= len(stack.buckets)
+    )
+
+
+@kernel
+def room_needed(table: Any, branch: Any) -> tuple[int, int, int, int]:
+    """The most branches, rows, cells and buckets in use while a branch's table is built."""
+    n_rows = branch.stop - branch.start
+    return (
+        table.end_branch + table.next_branch - table.first_branch,
+        table.end_row + n_rows,
+        table.end_cell + 2 * branch.cells,
+        4 * n_rows,
+    )
+
+
+@inlined
+def _report(nodes: np.ndarray, branch: Any, found: Found, position: int) -> None:
+    start = found.indptr[position]
+    members = found.nodes[start:]
+    for member in range(len(nodes)):
+        members[member] = nodes[member]
+    found.indptr[position + 1] = start + len(nodes)
+    found.utility[position], found.support[position] = branch.utility, branch.support
