@@ -9,9 +9,9 @@ from patterns_jit.data.thresholds import utility_threshold
 from patterns_jit.engine.options import exactly_one, length_limits, whole_number
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
-from patterns_jit.results.collect import Chunk, batched, join
+from patterns_jit.results.collect import Chunk, ResultLimit, batched
 from patterns_jit.results.itemsets import Itemsets
-from patterns_jit.utility.mining import MEASURES, Query, mine, result_limit, stream
+from patterns_jit.utility.mining import ADVICE, MEASURES, Query, mine, stream
 
 
 def high_utility(
@@ -135,22 +135,19 @@ def iter_high_utility(
     [2, 2, 1]
     """
     size = whole_number("batch_size", batch_size, least=1)
-    runner, limit = Runner(threads, executor, progress), result_limit(max_results)
+    runner = Runner(threads, executor, progress)
+    limit = ResultLimit(max_results, ADVICE, held=False)
     query = _query(
         db, min_share, min_utility, top_k, levels, same_depth, min_length, max_length, containing
     )
 
     def batches() -> Iterator[Itemsets]:
-        chunks = (
-            stream(db, query, runner) if top_k is None else [mine(db, query, runner, max_results)]
-        )
-        n_rows = 0
-        for batch in batched(chunks, size):
-            n_rows += batch.n_rows
-            limit.check(n_rows, 0)
+        if top_k is None:
+            chunks: Iterable[Chunk] = stream(db, query, runner, limit)
+        else:
+            chunks = [mine(db, query, runner, max_results)]
+        for batch in batched(chunks, size, MEASURES):
             yield _itemsets(db, batch)
-        if not n_rows:
-            yield _itemsets(db, join([], MEASURES))
 
     return batches()
 

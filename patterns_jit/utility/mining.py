@@ -14,18 +14,13 @@ from patterns_jit.utility.levels import Query, levels_of, start
 from patterns_jit.utility.search import Search, split
 from patterns_jit.utility.top import leaders_of
 
-__all__ = ["MEASURES", "Query", "mine", "result_limit", "stream"]
-
 MEASURES = ["utility", "count", "level"]
-
-
-def result_limit(max_results: int | None) -> ResultLimit:
-    return ResultLimit(max_results, "raise the threshold, or use top_k or max_length")
+ADVICE = "raise the threshold, or use top_k or max_length"
 
 
 def mine(database: Database, query: Query, runner: Runner, max_results: int | None = None) -> Chunk:
     """All the itemsets of a query, each at the first level that holds it."""
-    limit = result_limit(max_results)
+    limit = ResultLimit(max_results, ADVICE)
     if query.top_k is not None:
         return _top(database, query, query.top_k, runner, limit)
     return join(stream(database, query, runner, limit, streaming=False), MEASURES)

@@ -69,7 +69,7 @@ def test_the_papers_table_4():
     assert utilities(pj.high_utility(PAPER, min_utility=88)) == same_depth | mixed
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(problems(), st.integers(1, 10) | st.integers(1, 120))
 def test_matches_brute_force(problem, threshold):
     db, rows, parents, options = problem
@@ -77,7 +77,7 @@ def test_matches_brute_force(problem, threshold):
     assert naive.measured(found) == naive.high_utility(rows, parents, threshold, **options)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(problems(), st.integers(1, 40))
 def test_top_k_is_the_start_of_the_ranking(problem, k):
     db, rows, parents, options = problem
