@@ -134,7 +134,7 @@ def sample(data: str, n: int, max_length: str, **given: Any) -> None:
 @options.reading
 @options.running
 def hide(data: str, **given: Any) -> None:
-    """Lower quantities until sensitive itemsets are below the threshold."""
+    """Lower quantities until sensitive itemsets cannot be mined."""
     job = Job(given, data)
     database = job.read(data)
     hidden = pj.hide(database, job.sensitive(database), **job.task)
@@ -149,7 +149,7 @@ def hide(data: str, **given: Any) -> None:
 @options.reading
 @options.running
 def audit(original: str, sanitized: str, **given: Any) -> None:
-    """Measure what SANITIZED hides of ORIGINAL, and what else it lost."""
+    """Measure what SANITIZED hides of ORIGINAL, and at what cost."""
     job = Job(given, original, sanitized)
     before, after = job.read(original), job.read(sanitized)
     click.echo(repr(pj.audit(before, after, job.sensitive(before), **job.task)))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from patterns_jit.results.itemsets import Itemsets
 
 _READING = [
-    *["format", "profits", "taxonomy", "separator", "decimal", "encoding"],
+    *["format", "profits", "taxonomy", "separator", "decimal", "encoding", "skip_lines"],
     *["transaction", "item", "quantity", "profit", "utility", "keep"],
 ]
 

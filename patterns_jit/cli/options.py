@@ -55,6 +55,7 @@ reading = together(
     click.option("--separator", metavar="CHAR", help="The separator of a CSV file, if in doubt."),
     click.option("--decimal", metavar="CHAR", help="The decimal mark of CSV files.  [default: .]"),
     click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
+    click.option("--skip-lines", type=int, help="The lines of a heading above CSV baskets."),
 )
 
 running = together(

@@ -70,14 +70,14 @@ def check_distinct_texts(labels: np.ndarray) -> None:
 
 
 def _as_text(label: Any) -> str:
-    return unicodedata.normalize("NFC", str(label).strip())
+    return unicodedata.normalize("NFC", " ".join(str(label).split()))
 
 
 class LabelIndex:
     """Finds the positions of labels.
 
     A label always means itself. Failing that, it may be the text of one label (``"7"`` for 7, and
-    the reverse) but for outer spaces, or one of the `aliases`: shorter names for positions.
+    the reverse) but for spacing, or one of the `aliases`: shorter names for positions.
     """
 
     def __init__(

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -16,14 +17,23 @@ import pyarrow.csv
 from patterns_jit.data.frames import find_column, matching_columns
 from patterns_jit.data.labels import in_label_order, typed_labels
 from patterns_jit.data.rows import Rows
-from patterns_jit.errors import InputError
-from patterns_jit.formats.delimited import SEPARATORS, label_of, number_of, records, separator_of
+from patterns_jit.errors import InputError, listing
+from patterns_jit.formats.delimited import (
+    SEPARATORS,
+    label_of,
+    number_of,
+    one_spelling,
+    records,
+    separator_of,
+)
 from patterns_jit.formats.files import TextFile
 
 #: A header, and the evidence of a file's separator, must lie within this many lines.
 HEAD_LINES = 200
 
 _ARROW_BLOCK = 2**22
+_MANY_ROWS = 20
+_NUMBERED = re.compile(r"(?:^|,)([^\d,]+)1,(?:\1)2,")  # Item 1,Item 2,
 
 
 class CsvFile:
@@ -33,6 +43,10 @@ class CsvFile:
         self.source = source
         buffer = io.BytesIO()
         with source.open() as text:
+            for _ in range(source.skip_lines or 0):  # they stay as blanks, to keep line numbers
+                if not text.readline():
+                    break
+                buffer.write(b"\n")
             while block := text.read(_ARROW_BLOCK):
                 if block.count("\0") > len(block) // 8:  # UTF-16 without its mark, or no text
                     raise UnicodeError
@@ -81,7 +95,24 @@ def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
     labels, positions = in_label_order(known)
     position = dict(zip(known, positions.tolist(), strict=True))
     entries = np.array([position.get(label, -1) for label in found], np.int32)[codes]
-    return Rows.of(np.array(ends), entries).keep(entries >= 0), labels
+    rows = Rows.of(np.array(ends), entries).keep(entries >= 0)
+    if file.source.skip_lines is None:
+        _refuse_heading(file, rows, labels)
+    return rows, labels
+
+
+def _refuse_heading(file: CsvFile, rows: Rows, labels: np.ndarray) -> None:
+    """A first row that shares no label with many others may be a title or a header."""
+    first = rows.row(0)
+    if rows.n_rows < _MANY_ROWS or np.isin(first, rows.indices[len(first) :]).any():
+        return
+    set_apart = any(not line.strip(SEPARATORS + " \r\n") for line in file.head[1:4])
+    numbered = _NUMBERED.search(",".join(map(str, labels[first])))
+    if set_apart or numbered or file.head[0].startswith("# "):
+        raise InputError(
+            f"{file.source} starts with {listing(labels[first].tolist(), 3)}, which looks like a "
+            "heading; give its number of lines with skip_lines=, or 0 if it is a basket"
+        )
 
 
 def _check_separator(file: CsvFile, separator: str) -> None:
@@ -203,7 +234,7 @@ def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list
 
 def _labels(cells: Sequence[str]) -> list[Hashable]:
     """The label in each cell, or None where it is blank."""
-    labels = iter(typed_labels([label_of(cell) for cell in cells if cell.strip()]))
+    labels = iter(typed_labels(list(map(one_spelling(), filter(str.strip, cells)))))
     return [next(labels) if cell.strip() else None for cell in cells]
 
 

@@ -3,9 +3,10 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from unicodedata import normalize
 
 from patterns_jit.data.escaping import unguarded
 from patterns_jit.formats.files import TextFile
@@ -54,6 +55,17 @@ def records(
 
 def label_of(cell: str) -> str:
     return unguarded(cell.strip())
+
+
+def one_spelling() -> Callable[[str], str]:
+    """`label_of` for one file, which may encode an accent in two ways. The first way wins."""
+    spellings: dict[str, str] = {}
+
+    def label(cell: str) -> str:
+        text = label_of(cell)
+        return text if text.isascii() else spellings.setdefault(normalize("NFC", text), text)
+
+    return label
 
 
 def number_of(cell: str, decimal: str) -> int | float:

@@ -39,6 +39,7 @@ class TextFile:
     encoding: str | None = None
     separator: str | None = None
     decimal: str = "."
+    skip_lines: int | None = None
 
     @classmethod
     def of(cls, path: PathLike) -> "TextFile":

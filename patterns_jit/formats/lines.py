@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from patterns_jit.data.cells import row_spans
-from patterns_jit.data.rows import Rows
+from patterns_jit.data.rows import Rows, offsets
 
 _BATCH_ENTRIES = 2**19
 _SPLITS = re.compile(r'[,;|"]')
-_TEXT = pa.large_string()
 
 
 def batches(rows: Rows) -> list[tuple[int, int]]:
@@ -21,13 +20,25 @@ def batches(rows: Rows) -> list[tuple[int, int]]:
     return row_spans(rows, _BATCH_ENTRIES)
 
 
+# Arrays are made from buffers, since `pa.array` and `pa.scalar` take the time to import pandas.
 def texts(values: Iterable[str]) -> pa.Array:
-    return pa.array(values, _TEXT)
+    encoded = [text.encode() for text in values]
+    buffers = pa.py_buffer(offsets(list(map(len, encoded)))), pa.py_buffer(b"".join(encoded))
+    return pa.LargeStringArray.from_buffers(len(encoded), *buffers)
+
+
+def _numbers(values: np.ndarray) -> pa.Array:
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def picked(choices: pa.Array, positions: np.ndarray) -> pa.Array:
+    return choices.take(_numbers(positions))
 
 
 def number_texts(values: np.ndarray) -> pa.Array:
     """The shortest text of each number that reads back exactly."""
-    return pa.array(values).cast(_TEXT)
+    return _numbers(values).cast(pa.large_string())
 
 
 def quoted(text: str) -> str:
@@ -41,14 +52,14 @@ def csv_cell(text: str, separator: str) -> str:
 
 def joined(rows: Rows, entries: pa.Array, separator: str) -> pa.Array:
     """For each row, the texts of its entries."""
-    lists = pa.LargeListArray.from_arrays(rows.indptr, entries)
-    return pc.binary_join(lists, pa.scalar(separator, _TEXT))
+    lists = pa.LargeListArray.from_arrays(_numbers(rows.indptr), entries)
+    return pc.binary_join(lists, texts([separator])[0])
 
 
 def glued(*parts: Any) -> pa.Array:
     """Arrays of texts and single texts, put end to end at each position."""
     return pc.binary_join_element_wise(
-        *(pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, ""))
+        *(texts([part])[0] if isinstance(part, str) else part for part in (*parts, ""))
     )
 
 

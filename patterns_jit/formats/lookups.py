@@ -10,7 +10,13 @@ from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
 from patterns_jit.data.labels import LabelIndex, typed_labels
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
-from patterns_jit.formats.delimited import SEPARATORS, label_of, number_of, records, separator_of
+from patterns_jit.formats.delimited import (
+    SEPARATORS,
+    number_of,
+    one_spelling,
+    records,
+    separator_of,
+)
 from patterns_jit.formats.files import PathLike, TextFile
 
 Row = tuple[int, list[str]]
@@ -20,7 +26,7 @@ def read_profits(path: PathLike) -> dict[Hashable, Any]:
     """``item, profit`` lines. A header is passed over: no item's profit can go missing unseen."""
     source = TextFile.of(path)
     profits: dict[Hashable, Any] = {}
-    for line, (item, *rest) in _rows(source):
+    for line, (item, *rest) in _rows(source, ["item", "profit"]):
         if not profits and not any(cell.strip("+-.,")[:1].isdigit() for cell in rest[:1]):
             continue
         try:
@@ -39,7 +45,7 @@ def read_profits(path: PathLike) -> dict[Hashable, Any]:
 def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Taxonomy:
     """``child, parent`` lines, or a header and then each item's groups from narrow to broad."""
     source = TextFile.of(path)
-    rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source)))  # a title
+    rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source, ["child", "parent"])))
     if not rows:
         raise InputError(f"{source} has no line with a child and its parent")
     if len(rows[0][1]) > 2:
@@ -83,14 +89,28 @@ def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxon
     return taxonomy_of_paths(leaves, header[1:])
 
 
-def _rows(source: TextFile) -> list[Row]:
-    """The rows without the empty cells at their ends. The last one shows the separator."""
+def _rows(source: TextFile, names: list[str]) -> list[Row]:
+    """The rows without the empty cells at their ends. The last one shows the separator.
+
+    Below a header that has both `names`, only those two columns are read.
+    """
     with source.open() as text:
         lines = text.readlines()
     last = next((line for line in reversed(lines) if line.strip()), "")
-    rows = []
-    for line, row in records(source, lines, separator_of(last.strip("\r\n "), SEPARATORS + " ")):
-        while not row[-1].strip():
+    separator = separator_of(last.strip("\r\n "), SEPARATORS + " ")
+    rows: list[Row] = []
+    label, columns, width = one_spelling(), None, 0
+    for line, row in records(source, lines, separator):
+        if columns:
+            if any(map(str.strip, row[width:])):
+                raise source.fault(
+                    line, f"the header has {width} cells, and this row has {len(row)}"
+                )
+            row = [row[at] if at < len(row) else "" for at in columns]
+        elif set(names) <= set(header := [cell.strip().casefold() for cell in row]):
+            rows, columns, width = [], [header.index(name) for name in names], len(row)
+            continue
+        while len(row) > 1 and not row[-1].strip():
             row.pop()
-        rows.append((line, list(map(label_of, row))))
+        rows.append((line, list(map(label, row))))
     return rows

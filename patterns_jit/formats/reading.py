@@ -6,7 +6,7 @@ from typing import Any
 
 from patterns_jit.data.database import Database
 from patterns_jit.data.lookups import Lookup
-from patterns_jit.engine.options import one_of
+from patterns_jit.engine.options import one_of, whole_number
 from patterns_jit.errors import InputError
 from patterns_jit.formats.files import READ_FORMATS, TABLE_SUFFIXES, PathLike, TextFile, suffix
 
@@ -26,6 +26,7 @@ def read(
     separator: str | None = None,
     decimal: str = ".",
     encoding: str | None = None,
+    skip_lines: int | None = None,
 ) -> Database:
     """Read a database from a file, plain or gzipped.
 
@@ -48,6 +49,8 @@ def read(
         The decimal mark of the numbers in CSV files.
     encoding : str, optional
         The encoding of all the files; UTF-8 by default.
+    skip_lines : int, optional
+        The lines of a heading above CSV baskets. A table's header is found without it.
 
     Returns
     -------
@@ -71,7 +74,9 @@ def read(
         one_of("format", format, READ_FORMATS)
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
         raise InputError(f"separator must be one plain character, such as ';', not {separator!r}")
-    source = TextFile(path, encoding, separator, one_of("decimal", decimal, [".", ","]))
+    if skip_lines is not None:
+        skip_lines = whole_number("skip_lines", skip_lines, least=0)
+    source = TextFile(path, encoding, separator, one_of("decimal", decimal, [".", ","]), skip_lines)
 
     def alike(lookup: Any) -> Any:
         is_file = isinstance(lookup, str | os.PathLike)
@@ -88,6 +93,8 @@ def read(
 
         reader = read_parquet if suffix(path) == ".parquet" else read_csv
         return reader(source, format, named, alike(profits), alike(taxonomy))
+    if separator or skip_lines:
+        raise InputError("separator= and skip_lines= are for CSV files")
     from patterns_jit.formats.text_reader import read_text
 
     return read_text(source, format, alike(profits), alike(taxonomy))

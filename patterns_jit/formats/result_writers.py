@@ -14,7 +14,15 @@ from patterns_jit.data.labels import check_distinct_texts
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.options import one_of
 from patterns_jit.formats.files import RESULT_FORMATS, Target, create, suffix
-from patterns_jit.formats.lines import batches, joined, number_texts, quoted, texts, write_lines
+from patterns_jit.formats.lines import (
+    batches,
+    joined,
+    number_texts,
+    picked,
+    quoted,
+    texts,
+    write_lines,
+)
 
 if TYPE_CHECKING:
     from patterns_jit.results.itemsets import Itemsets
@@ -63,7 +71,7 @@ def _write_text(
         measures = [(mark, getattr(result, name)) for name, mark in before.items()]
         for span in batches(result.rows):
             rows = _sorted(result.rows.span(*span), len(tokens))
-            parts: list[Any] = [start, joined(rows, tokens.take(rows.indices), between), close]
+            parts: list[Any] = [start, joined(rows, picked(tokens, rows.indices), between), close]
             for mark, values in measures:
                 parts += [mark, number_texts(values[slice(*span)])]
             write_lines(file, *parts, end)

@@ -11,7 +11,7 @@ from patterns_jit.data.escaping import guarded
 from patterns_jit.data.frames import as_arrow, coded
 from patterns_jit.data.receipts import receipt_lines
 from patterns_jit.engine.runner import spans
-from patterns_jit.formats.lines import csv_cell, number_texts, texts, write_cells
+from patterns_jit.formats.lines import csv_cell, number_texts, picked, texts, write_cells
 
 _BATCH_ROWS = 2**17
 
@@ -28,7 +28,7 @@ def write_csv_table(database: Database, file: IO[bytes], separator: str) -> None
     file.write(f"{header}\n".encode())
     columns = [_cells(column, separator, decimal) for _, column in frame.items()]
     for start, stop in spans(len(frame), _BATCH_ROWS):
-        write_cells(file, [cells.take(codes[start:stop]) for codes, cells in columns], separator)
+        write_cells(file, [picked(cells, codes[start:stop]) for codes, cells in columns], separator)
 
 
 def _cells(column: pd.Series, separator: str, decimal: str) -> tuple[np.ndarray, Any]:

@@ -16,6 +16,7 @@ from patterns_jit.formats.lines import (
     glued,
     joined,
     number_texts,
+    picked,
     texts,
     write_lines,
 )
@@ -48,18 +49,18 @@ def write_text(database: Database, file: IO[bytes], format: str, separator: str)
 def _repeated(database: Database, rows: Rows, cells: slice, tokens: Any, mark: str) -> list[Any]:
     if (times := database.quantity[cells]).max(initial=1) > 1:
         rows = Rows.from_lengths(rows.sums(times), np.repeat(rows.indices, times))
-    return [joined(rows, tokens.take(rows.indices), mark)]
+    return [joined(rows, picked(tokens, rows.indices), mark)]
 
 
 def _quantities(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
-    pairs = glued(tokens.take(rows.indices), ":", number_texts(database.quantity[cells]))
+    pairs = glued(picked(tokens, rows.indices), ":", number_texts(database.quantity[cells]))
     return [joined(rows, pairs, " ")]
 
 
 def _utilities(database: Database, rows: Rows, cells: slice, tokens: Any) -> list[Any]:
     units, value = database.amounts.units[cells], database.amounts.value
     totals = rows.sums(np.maximum(units, 0))  # SPMF prunes by this field, so losses stay out
-    items = joined(rows, tokens.take(rows.indices), " ")
+    items = joined(rows, picked(tokens, rows.indices), " ")
     utilities = joined(rows, number_texts(value(units)), " ")
     return [items, ":", number_texts(value(totals)), ":", utilities]
 

@@ -11,7 +11,6 @@ from patterns_jit.data.labels import check_distinct_texts
 from patterns_jit.engine.options import one_of
 from patterns_jit.errors import InputError
 from patterns_jit.formats.files import FORMATS, TABLE_SUFFIXES, Target, create, suffix
-from patterns_jit.formats.table_writer import write_csv_table, write_parquet_table
 from patterns_jit.formats.text_writer import write_text
 
 _ITEMS_ONLY = ("fimi", "baskets")
@@ -34,15 +33,15 @@ def write_database(database: Database, target: Target, format: str | None) -> No
         database = Database(database.cells, np.ones_like(database.cells.indices), database.taxonomy)
     separator = "\t" if suffix(target) == ".tsv" else database.origin.separator
     with create(target) as file:
-        if format == "table" and suffix(target) == ".parquet":
-            write_parquet_table(database, file)
-            return
         encoding = database.origin.encoding
         text: Any = file if encoding is None else _Encoded(file, encoding)
-        if format == "table":
-            write_csv_table(database, text, separator)
-        else:
-            write_text(database, text, format, separator)
+        if format != "table":
+            return write_text(database, text, format, separator)
+        from patterns_jit.formats.table_writer import write_csv_table, write_parquet_table
+
+        if suffix(target) == ".parquet":
+            return write_parquet_table(database, file)
+        return write_csv_table(database, text, separator)
 
 
 class _Encoded:

@@ -95,6 +95,19 @@ def test_baskets_with_two_likely_separators_are_refused(file):
     assert pj.read(path, format="baskets", separator=",").n_items == 5
 
 
+@pytest.mark.parametrize("heading", ["Sales in May\n\n", "Item 1,Item 2,Item 3\n"])
+def test_a_heading_above_baskets_is_not_taken_for_one(file, heading):
+    path = file(heading + BASKETS * 10, "b.csv")
+    with pytest.raises(pj.InputError, match="skip_lines="):
+        pj.read(path)
+    assert [len(pj.read(path, skip_lines=n)) for n in (0, 1)] == [31, 30]
+
+
+def test_two_encodings_of_one_accent_are_one_label(file):
+    db = pj.read(file("the\u0301\nth\xe9\n", "b.csv"))
+    assert (db.items.tolist(), db.count([["th\xe9"]]).tolist()) == (["the\u0301"], [2])
+
+
 def test_a_table_is_never_taken_for_baskets(file):
     assert len(pj.read(file(BASKETS, "b.csv"))) == 3
     assert len(pj.read(file("Transaction,Item\n1,a\n1,b\n", "t.csv"))) == 1

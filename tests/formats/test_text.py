@@ -120,6 +120,7 @@ def test_item_names_apply_to_the_profits_and_the_taxonomy(file):
         "\ufeffitem;profit\n1;2.5\n\n2;3\n;\n",
         "Prices\n\nitem\tunit profit\n1\t2.5\n2\t3",
         "1 2.5\n2   3 \n",
+        "Profit,name,Item\n2.5,x,1\n3,y,2\n",
         '"1","2.5",\n2,3,\n2,3,\n9,1,\n',
     ],
 )
@@ -146,6 +147,7 @@ def test_a_taxonomy_may_give_each_item_its_groups_in_columns(file):
         ("profits", "a,1\nb,x\n", "line 2: expected a plain number, found 'x'"),
         ("profits", "a;1\nb;2,5\n", "line 2: .*decimal=','"),
         ("profits", "a,1\nb,2,5\n", "line 2: .*3 cells"),
+        ("profits", "item,profit\na,1\nb,2,5\n", "line 3: .*this row has 3"),
         ("profits", "a,1\nb,1\na,2\n", "line 3: 'a' has two profits"),
         ("taxonomy", "a,X\nX,Y\nY,X\n", "cycle.*'X', 'Y'"),
         ("taxonomy", "a,X\na,Y\n", "line 2: 'a' has two parents: 'X' and 'Y'"),
@@ -160,9 +162,10 @@ def test_a_bad_profit_table_or_taxonomy_names_the_cause(file, option, text, mess
 
 
 @pytest.mark.slow
-def test_reading_text_needs_no_frame_library(file):
+def test_text_files_need_no_frame_library(file):
     code = (
-        "import sys, patterns_jit as pj; pj.read(sys.argv[1], profits=sys.argv[2]);"
-        "assert not {'pandas', 'pyarrow'} & sys.modules.keys()"
+        "import sys, patterns_jit as pj; db = pj.read(sys.argv[1], profits=sys.argv[2]);"
+        "assert 'pyarrow' not in sys.modules; db.write(sys.argv[1]);"
+        "assert 'pandas' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, file("1\n"), file("1,2", "p.txt")], check=True)
