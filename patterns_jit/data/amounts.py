@@ -1,6 +1,7 @@
 """Utilities as whole numbers of a smallest unit, so that money adds up exactly."""
 
 import math
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ MOST_DECIMALS = 9
 FEWEST_DECIMALS = 4
 
 _FLOAT_NOISE = 2 * np.finfo(np.float64).eps
+_BLOCK = 2**14
 
 
 class Amounts(NamedTuple):
@@ -28,9 +30,11 @@ class Amounts(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray, times: np.ndarray | None = None) -> "Amounts":
         """Finite numbers as amounts. Each will be added up at most `times` times, or once."""
-        magnitudes = np.abs(values, dtype=np.float64)
-        total = float(magnitudes.sum() if times is None else (magnitudes * times).sum())
-        largest = float(magnitudes.max(initial=0))
+        if times is None:
+            total = float(sum(np.abs(block, dtype=np.float64).sum() for block in _blocks(values)))
+        else:
+            total = float((np.abs(values, dtype=np.float64) * times).sum())
+        largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
         decimals = 0 if values.dtype.kind in "biu" else _decimals(values, largest, total)
         if max(total, largest) * 10.0**decimals >= SUM_LIMIT:
             raise InputError(
@@ -63,11 +67,16 @@ def _decimals(values: np.ndarray, largest: float, total: float) -> int:
         min(-math.floor(math.log10(largest)) - 1, 200) if 0 < largest < 1 else 0
     )
     for decimals in range(most + 1):
-        # A few values rule most candidates out without a pass over all.
-        if _whole(values[:256] * 10.0**decimals) and _whole(values * 10.0**decimals):
+        # The first block rules most candidates out, and none needs a large temporary.
+        if all(_whole(block * 10.0**decimals) for block in _blocks(values)):
             return decimals
     fitting = math.ceil(math.log10(SUM_LIMIT / total)) - 1 if math.isfinite(total) else 0
     return max(min(most, fitting), FEWEST_DECIMALS)
+
+
+def _blocks(values: np.ndarray) -> Iterator[np.ndarray]:
+    flat = values.ravel()
+    return (flat[start : start + _BLOCK] for start in range(0, len(flat), _BLOCK))
 
 
 def _whole(values: np.ndarray) -> bool:
