@@ -47,11 +47,14 @@ def _closest(closed: Rows, count: np.ndarray, walk: Walk, size: int) -> int:
             items = closed.indices[closed.indptr[superset] : closed.indptr[superset + 1]]
             if len(items) == size:
                 continue
-            if best >= 0 and (len(items) > len(best_items) or count[superset] < count[best]):
+            if best < 0:
+                best, best_items = superset, items
+                continue
+            if len(items) > len(best_items):
                 return best
             same = 0
-            while best >= 0 and items[same] == best_items[same]:
+            while items[same] == best_items[same]:
                 same += 1
-            if best < 0 or items[same] < best_items[same]:
+            if (-count[superset], items[same]) < (-count[best], best_items[same]):
                 best, best_items = superset, items
     return best

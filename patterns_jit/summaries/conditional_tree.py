@@ -47,7 +47,7 @@ def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tre
         while node:
             weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
             while above:
-                place = np.int64(places[nodes[above, ITEM]])
+                place = int(np.int64(places[nodes[above, ITEM]]))
                 if place:
                     if filling:
                         holders[starts[place]] = path
@@ -59,7 +59,7 @@ def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tre
             chains[0, rank] = chains[1, rank] = 0
     first = first[: n_ranks + 1]
     grow(Rows(starts[:-1], holders), weights, tips, child, Sapling(first, parent, weight))
-    n_nodes = np.int64(first[n_ranks])
+    n_nodes = int(np.int64(first[n_ranks]))
     lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree.nodes, work[6:], chains)
     for rank in range(n_ranks):
         tree.header[rank, HEAD] = chains[0, rank]

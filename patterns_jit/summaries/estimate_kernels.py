@@ -20,9 +20,11 @@ class Evidence(NamedTuple):
     """A summary in the order of its index. What its method does not record is empty."""
 
     rows: Rows
-    count: np.ndarray
+    counts: np.ndarray
     item_count: np.ndarray
     growth: np.ndarray  # at k: the most that dropping k items multiplies a count by, in Lemma 3
+    most: np.ndarray  # the largest count in each word of 64 itemsets
+    longest: np.ndarray  # and the greatest length
     misses: NearMisses
     extension: np.ndarray  # at member k - 1: the mean growth of subsets with k items fewer
     ceiling: np.ndarray  # at member k - 1: a bound on those subsets that escaped Lemma 3
@@ -82,12 +84,17 @@ def _answer(evidence: Evidence, walk: Walk, members: np.ndarray) -> tuple[float,
         cap = min(cap, evidence.item_count[item])
     estimate, lower, upper, seen = 0.0, 0, 0.0, 0
     for place in range(walk.size[size]):
-        base, left = 64 * walk.at[size, place], walk.bits[size, place]
+        word = np.uint32(walk.at[size, place])
+        if seen >= _WITNESSES and evidence.most[word] <= lower and not len(evidence.ceiling):
+            growth = evidence.growth[np.uint64(evidence.longest[word] - size)]
+            if upper >= min(cap, evidence.most[word] * growth):
+                continue
+        base, left = 64 * np.int64(word), walk.bits[size, place]
         while left:
             superset = np.uint64(base + lowest_bit(left))
             left &= left - 1
             first, end = evidence.rows.indptr[superset], evidence.rows.indptr[superset + _ONE]
-            count, gap = evidence.count[superset], end - first - size
+            count, gap = evidence.counts[superset], end - first - size
             if gap == 0:
                 return float(count), count, count
             # Lemma 3 holds for some superset, but it does not say for which.

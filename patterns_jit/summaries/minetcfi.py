@@ -38,12 +38,12 @@ def minetcfi(
     return Summary.of(
         database,
         rows,
-        kept.count,
+        kept.counts,
         min_count=min_count,
         delta=delta,
         runner=runner,
         method="minetcfi",
-        extension=extensions(rows, kept.count, kept.total, kept.number),
+        extension=extensions(rows, kept.counts, kept.total, kept.number),
         ceiling=kept.ceiling,
     )
 
@@ -52,11 +52,13 @@ def _new_miner(root: Tree, min_count: int, delta: float, longest: int) -> Miner:
     """A miner at the root, whose arenas hold just their unused first rows."""
     n_ranks, size = len(root.header), longest + 1
     stack = Stack(
-        Tree.empty(1, 1),
-        np.zeros(size, FRAME),
-        *np.zeros((2, n_ranks + 1), np.uint32),
-        *np.empty((2, n_ranks + 1), np.int64),
-        np.empty((2, size), np.uint32),
+        trees=Tree.empty(1, 1),
+        frames=np.zeros(size, FRAME),
+        tally=np.zeros(n_ranks + 1, np.uint32),
+        touched=np.empty(n_ranks + 1, np.uint32),
+        ordered=np.empty(n_ranks + 1, np.int64),
+        passed=np.empty(n_ranks + 1, np.int64),  # no items are passed here, so it holds paths
+        path=np.empty((2, 0), np.uint32),
     )
     frame = stack.frames[0]
     frame["end_row"] = frame["n_left"] = n_ranks
@@ -71,10 +73,10 @@ def _new_miner(root: Tree, min_count: int, delta: float, longest: int) -> Miner:
             np.empty(n_ranks + 2, np.int64),
             np.empty((3, n_ranks + 1), np.uint32),
         ),
-        np.empty(size, np.uint32),
+        np.empty(size, np.int64),
         np.zeros((2, N_COLUMNS), np.int64),
         np.zeros(n_ranks + 1, np.int64),
-        Kept(*np.zeros((3, 1), np.int64), np.zeros(1, np.uint32), *np.zeros((3, 1), np.int64)),
+        Kept(*np.zeros((len(Kept._fields), 1), np.int64)),
         Control(np.zeros(1, CURSOR), np.zeros((CELLS + 1, 2), np.int64)),
     )
 
@@ -88,14 +90,14 @@ def _mine(limit: ResultLimit, miner: Miner) -> Iterator[Kept | None]:
         kept, n_kept = miner.kept, int(cursor["n_kept"])
         entries = [array[: kept.indptr[n_kept]] for array in kept[3:]]
         limit.check(n_kept, sum(array.nbytes for array in entries))
-    filled = [kept.indptr[: n_kept + 1], kept.count[:n_kept], kept.reach[:n_kept], *entries]
+    filled = [kept.indptr[: n_kept + 1], kept.counts[:n_kept], kept.reach[:n_kept], *entries]
     yield Kept(*(array.copy() for array in filled))
 
 
 def _with_room(miner: Miner) -> Miner:
     """The miner, with the arenas enlarged that the kernel found too small."""
-    arenas = [miner.stack.trees, [miner.index], [miner.heads], miner.kept[:3], miner.kept[3:]]
-    trees, (index,), (heads,), itemsets, entries = (
+    arenas = [miner.stack.trees, [miner.tcfi], [miner.heads], miner.kept[:3], miner.kept[3:]]
+    trees, (tcfi,), (heads,), itemsets, entries = (
         [_enlarged(array, used, needed) if needed else array for array in arrays]
         for arrays, (used, needed) in zip(
             arenas, miner.control.wanted[:CELLS].tolist(), strict=True
@@ -106,4 +108,4 @@ def _with_room(miner: Miner) -> Miner:
         miner = miner._replace(nursery=miner.nursery._replace(cells=cells))
     miner.control.wanted[:] = 0
     stack = miner.stack._replace(trees=Tree(*trees))
-    return miner._replace(stack=stack, index=index, heads=heads, kept=Kept(*itemsets, *entries))
+    return miner._replace(stack=stack, tcfi=tcfi, heads=heads, kept=Kept(*itemsets, *entries))

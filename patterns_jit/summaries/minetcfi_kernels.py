@@ -48,7 +48,7 @@ class Miner(NamedTuple):
     stack: Stack
     nursery: Nursery
     prefix: np.ndarray
-    index: np.ndarray  # the nodes of the TCFI trees
+    tcfi: np.ndarray  # the nodes of the TCFI trees
     heads: np.ndarray  # their headers
     kept: Kept
     control: Control
@@ -78,7 +78,7 @@ def advance(miner: Miner) -> bool:
 def _has_room_for_results(miner: Miner, n_new: int) -> bool:
     control, kept, n_kept = miner.control, miner.kept, miner.control.cursor[0].n_kept
     n_entries = n_new * len(miner.prefix)
-    fits = has_room(control, ITEMSETS, n_kept + 1, n_new, len(kept.count))
+    fits = has_room(control, ITEMSETS, n_kept + 1, n_new, len(kept.counts))
     return fits & has_room(control, ENTRIES, kept.indptr[n_kept], n_entries, len(kept.indices))
 
 
@@ -91,7 +91,7 @@ def _fp_tree(miner: Miner, frame: Any) -> Tree:
 
 @inlined
 def _tcfi_tree(miner: Miner, frame: Any) -> Conditional:
-    return Conditional(miner.index, frame.root, miner.heads[frame.first_row :])
+    return Conditional(miner.tcfi, frame.root, miner.heads[frame.first_row :])
 
 
 @subkernel
@@ -111,18 +111,18 @@ def _is_single_path(miner: Miner, frame: Any) -> bool:
 @subkernel
 def _covers(miner: Miner, itemset: int, length: int, count: int) -> bool:
     kept = miner.kept
-    return kept.count[itemset] / count >= miner.least[size_of(kept, itemset) - length]
+    return kept.counts[itemset] / count >= miner.least[size_of(kept, itemset) - length]
 
 
 @subkernel
 def _cover(miner: Miner, head: int, level: int, length: int, count: int) -> int:
     """IsCovered: the closest cover that an item's nodes lead to, from `level` down; or -1."""
-    best, node = np.int64(-1), head
+    best, node = -1, head
     while node:
-        itemset = miner.index[node, OWNER]
-        if miner.index[node, LEVEL] >= level and _covers(miner, itemset, length, count):
+        itemset = miner.tcfi[node, OWNER]
+        if miner.tcfi[node, LEVEL] >= level and _covers(miner, itemset, length, count):
             best = closer(miner.kept, itemset, best)
-        node = miner.index[node, NEXT]
+        node = miner.tcfi[node, NEXT]
         miner.control.cursor[0].budget -= 1
     return best
 
@@ -135,7 +135,7 @@ def _settle(miner: Miner, cover: int, length: int, count: int) -> int:
         take_in(kept, cover, length, count)
         return cover
     itemset, start = cursor.n_kept, kept.indptr[cursor.n_kept]
-    kept.indptr[itemset + 1], kept.count[itemset], kept.reach[itemset] = start + length, count, 0
+    kept.indptr[itemset + 1], kept.counts[itemset], kept.reach[itemset] = start + length, count, 0
     for member in range(length):
         at = start + member
         kept.indices[at] = miner.prefix[member]
@@ -148,9 +148,9 @@ def _settle(miner: Miner, cover: int, length: int, count: int) -> int:
 def _settle_path(miner: Miner, frame: Any) -> None:
     """Lines 2 to 9. Only the starts of the path can be closed; the longest goes first."""
     depth, header = miner.control.cursor[0].depth, _fp_tree(miner, frame).header
-    owner, longer_count = np.int64(-1), 0
+    owner, longer_count = -1, 0
     for taken in range(len(header), -1 if depth else 0, -1):
-        count = np.int64(header[taken - 1, WEIGHT]) if taken else frame.count
+        count = int(np.int64(header[taken - 1, WEIGHT])) if taken else frame.count
         if owner < 0 or longer_count / count < miner.least[1]:  # a local TCFI
             owner = frame.cover
             if taken:
@@ -193,7 +193,7 @@ def _index_new_results(miner: Miner, frame: Any) -> bool:
         path = miner.stack.passed[: len(ranks)]
         for at, rank in enumerate(ranks):
             path[at] = rank
-        if not has_room(miner.control, INDEX, frame.end_indexed, len(path), len(miner.index)):
+        if not has_room(miner.control, INDEX, frame.end_indexed, len(path), len(miner.tcfi)):
             return False
         frame.end_indexed = insert(tree, frame.end_indexed, path, kept, itemset)
         frame.n_indexed += 1
@@ -210,7 +210,7 @@ def _branch(miner: Miner, frame: Any) -> bool:
     nodes, header = _fp_tree(miner, frame)
     length, count = cursor.depth + 1, np.int64(header[row, WEIGHT])
     head = miner.heads[frame.first_row + row]
-    chain = Chain(nodes, np.int64(header[row, HEAD]), False)
+    chain = Chain(nodes, int(np.int64(header[row, HEAD])), False)
     miner.prefix[cursor.depth] = row
     tallied = tally_items(chain, stack, row, False)
     cursor.budget -= tallied.n_visited + 32
@@ -255,17 +255,17 @@ def _prune(miner: Miner, head: int, length: int, items: np.ndarray) -> bool:
 
     If so, it notes how much the pruned itemsets can count, since Lemma 3 may fail for them.
     """
-    index, kept, tally, node = miner.index, miner.kept, miner.stack.tally, head
+    tcfi, kept, tally, node = miner.tcfi, miner.kept, miner.stack.tally, head
     while node:
-        itemset = index[node, OWNER]
+        itemset = tcfi[node, OWNER]
         widest = size_of(kept, itemset) - length - 1
-        may_cover = index[node, LEVEL] > len(items) and kept.reach[itemset] >= widest
-        if may_cover and path_above(index, node, tally, miner.stack.passed) == len(items):
+        may_cover = tcfi[node, LEVEL] > len(items) and kept.reach[itemset] >= widest
+        if may_cover and path_above(tcfi, node, tally, miner.stack.passed) == len(items):
             most, start = np.int64(tally[items[0]]) if len(items) else 0, kept.indptr[itemset]
             for at in range(start + max(widest - len(items), 0), start + widest):
                 kept.ceiling[at] = max(kept.ceiling[at], most)
             return True
-        node = index[node, NEXT]
+        node = tcfi[node, NEXT]
     return False
 
 
@@ -273,26 +273,26 @@ def _prune(miner: Miner, head: int, length: int, items: np.ndarray) -> bool:
 def _has_room_for_trees(miner: Miner, frame: Any, n_cells: int, head: int) -> bool:
     control, n_indexed, node = miner.control, 1, head
     while node:
-        n_indexed += miner.index[node, LEVEL]
-        node = miner.index[node, NEXT]
+        n_indexed += miner.tcfi[node, LEVEL]
+        node = miner.tcfi[node, NEXT]
     control.cursor[0].budget -= n_indexed
     fits = has_room(control, NODES, frame.end_node, n_cells, len(miner.stack.trees.nodes))
     fits &= has_room(control, CELLS, np.int64(0), n_cells, miner.nursery.cells.shape[1])
     fits &= has_room(control, HEADS, frame.end_row, frame.n_left, len(miner.heads))
-    return fits & has_room(control, INDEX, frame.end_indexed, n_indexed, len(miner.index))
+    return fits & has_room(control, INDEX, frame.end_indexed, n_indexed, len(miner.tcfi))
 
 
 @subkernel
 def _build_trees(miner: Miner, frame: Any, chain: Chain, head: int, items: np.ndarray) -> None:
     """A new frame's conditional trees, from its item's nodes in the trees before."""
-    stack, index, fp_tree = miner.stack, miner.index, _fp_tree(miner, frame)
+    stack, tcfi, fp_tree = miner.stack, miner.tcfi, _fp_tree(miner, frame)
     for rank, item in enumerate(items):
         fp_tree.header[rank, ITEM], fp_tree.header[rank, WEIGHT] = item, stack.tally[item]
         stack.tally[item], miner.heads[frame.first_row + rank] = rank + 1, 0
     frame.end_node = reordered_tree(chain, stack.tally, miner.nursery, fp_tree, frame.first_node)
     tree, path, node = _tcfi_tree(miner, frame), stack.passed, head
-    index[frame.root, CHILD], frame.end_indexed = 0, frame.root + 1
+    tcfi[frame.root, CHILD], frame.end_indexed = 0, frame.root + 1
     while node:
-        length, itemset = path_above(index, node, stack.tally, path), index[node, OWNER]
+        length, itemset = path_above(tcfi, node, stack.tally, path), tcfi[node, OWNER]
         frame.end_indexed = insert(tree, frame.end_indexed, path[:length], miner.kept, itemset)
-        node = index[node, NEXT]
+        node = tcfi[node, NEXT]

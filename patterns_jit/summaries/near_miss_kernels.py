@@ -158,7 +158,7 @@ def _tally_groups(words: np.ndarray, selected: np.ndarray, n_loose: int, scratch
         while left:  # takes the first transaction left, with all in this word that lack the same
             lowest, unlike, group = left & -left, 0, 0
             for place in range(n_loose):
-                lacks = -np.int64(lacking[place] & lowest != 0)
+                lacks = -int(lacking[place] & lowest != 0)
                 unlike |= lacking[place] ^ lacks
                 group |= lacks & (1 << place)
             bucket = shift_right(group * _MIXER, 64 - width)

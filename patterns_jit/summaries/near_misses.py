@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from patterns_jit.data.cells import row_spans
 from patterns_jit.data.database import Database
-from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner, Worker
 from patterns_jit.summaries.near_miss_kernels import (
     MAX_GROUPS,
@@ -15,7 +16,7 @@ from patterns_jit.summaries.near_miss_kernels import (
     count_near_misses,
 )
 
-_STEPS_PER_PIECE = 4_000_000
+_WORDS_PER_PIECE = 4_000_000
 
 
 def near_misses(
@@ -27,20 +28,24 @@ def near_misses(
         return misses
     columns, longest = database.covers.columns, rows.longest
     n_words = columns.words.shape[1]
+    longest_list = np.diff(columns.indptr)[columns.slot < 0].max(initial=0)
     # An itemset stands for subsets that lack its loose members. The others have better supersets.
     slack = (count * delta / max(1 - delta, 1 / len(database))).astype(np.int64)
     n_buckets = 2 << min((len(database) + 1).bit_length(), longest)
 
     def counter() -> Worker[tuple[int, int], None]:
         scratch = Scratch(
-            *np.empty((2, n_words), np.int64),
-            np.empty((longest, n_words // 256 + 1), np.int64),
-            *np.empty((2, longest), np.int64),
-            *np.empty((2, MAX_LOOSE), np.int64),
-            np.zeros(n_buckets, np.int64),
-            np.zeros(n_buckets, np.int32),
-            np.empty(len(database), np.int64),
-            np.empty(MAX_GROUPS, np.int64),
+            full=np.empty(n_words, np.int64),
+            near=np.empty(n_words, np.int64),
+            gathered=np.empty((longest, longest_list // 64 + 1), np.int64),
+            slots=np.empty(longest, np.int64),
+            cursors=np.empty(longest, np.int64),
+            loose=np.empty(MAX_LOOSE, np.int64),
+            lacking=np.empty(MAX_LOOSE, np.int64),
+            masks=np.zeros(n_buckets, np.int64),
+            tally=np.zeros(n_buckets, np.int32),
+            seen=np.empty(len(database), np.int64),
+            best=np.empty(MAX_GROUPS, np.int64),
         )
 
         def count_span(span: tuple[int, int]) -> Iterator[None]:
@@ -48,9 +53,7 @@ def near_misses(
 
         return count_span
 
-    piece = offsets((n_words + 8) * rows.lengths)[:-1] // _STEPS_PER_PIECE
-    starts = np.flatnonzero(np.diff(piece, prepend=-1)).tolist()
-    pieces = list(zip(starts, [*starts[1:], rows.n_rows], strict=True))
+    pieces = row_spans(rows, _WORDS_PER_PIECE // (n_words + 8) + 1)
     list(runner.local.run(counter, pieces, label="preparing estimates"))
     _count_without_rarest(database, rows, count, misses.alone, runner)
     return misses

@@ -10,7 +10,7 @@ from patterns_jit.frequency.miners import Query
 from patterns_jit.frequency.search import required_columns
 from patterns_jit.results.collect import ResultLimit, join
 from patterns_jit.results.itemsets import Itemsets
-from patterns_jit.summaries.summary import KIND, Summary
+from patterns_jit.summaries.summary import KIND, METHOD_RECORDS, Summary
 
 
 def summarize(
@@ -67,7 +67,7 @@ def summarize(
     limits = {"min_length": min_length, "max_length": max_length, "containing": containing}
     is_whole = min_length == 1 and max_length is None and containing is None
     runner = Runner(threads, executor, progress)
-    if one_of("method", method, ["exact", "cfi2tcfi", "minetcfi"]) == "exact":
+    if one_of("method", method, METHOD_RECORDS) == "exact":
         query = Query(db, min_count=least, max_results=max_results, **limits, **vars(runner))
         chunk = join(query.chunks(delta), ["count"])
         if not is_whole:

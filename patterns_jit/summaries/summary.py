@@ -9,7 +9,7 @@ import numpy as np
 from patterns_jit.data.database import Database
 from patterns_jit.data.labels import LabelIndex, label_array
 from patterns_jit.data.rows import Rows
-from patterns_jit.engine.options import length_limits
+from patterns_jit.engine.options import fraction, length_limits, whole_number
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
 from patterns_jit.frequency.search import Source, search
@@ -32,6 +32,12 @@ _RECORD_TYPES = {
     "together": np.int32,
     "extension": np.float64,
     "ceiling": np.int64,
+}
+#: The methods, and what each records beside ``item_count``.
+METHOD_RECORDS = {
+    "exact": NearMisses._fields,
+    "cfi2tcfi": ("extension",),
+    "minetcfi": ("extension", "ceiling"),
 }
 
 
@@ -107,8 +113,14 @@ class Summary(Itemsets):
             database=database,
         )
         taxonomy = database.taxonomy
-        groups = [*map(str, taxonomy.labels[taxonomy.n_items :].tolist()), *taxonomy.aliases]
-        settings = {"min_count": min_count, "delta": delta, "method": method, "groups": groups}
+        settings = {
+            "min_count": min_count,
+            "delta": delta,
+            "method": method,
+            "n_itemsets": rows.n_rows,
+            "groups": [str(label) for label in taxonomy.labels[taxonomy.n_items :].tolist()],
+            "aliases": {text: [*map(int, nodes)] for text, nodes in taxonomy.aliases.items()},
+        }
         return cls(found, settings, records, runner)
 
     @classmethod
@@ -119,6 +131,14 @@ class Summary(Itemsets):
 
         :meta private:
         """
+        # Kernels trust their arrays, and a part of a summary would give wrong answers.
+        rows, expected = itemsets.rows, {"item_count", *METHOD_RECORDS[settings["method"]]}
+        if rows.n_rows != settings["n_itemsets"] or records.keys() != expected:
+            raise InputError("rows or columns of the summary are missing")
+        if not (rows.lengths.all() and itemsets.matrix.has_canonical_format):
+            raise InputError("an itemset of the summary is empty or repeats an item")
+        whole_number("min_count", settings["min_count"], least=1)
+        fraction("delta", settings["delta"], zero=True)
         return cls(itemsets, settings, records, Runner())
 
     def saved_parts(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -211,8 +231,8 @@ class Summary(Itemsets):
     @cached_property
     def _labels(self) -> LabelIndex:
         """The items, and then the groups: calling one of those infrequent would be wrong."""
-        items = self.items.tolist()
-        return LabelIndex(label_array([*items, *set(self._settings["groups"]).difference(items)]))
+        labels = label_array([*self.items.tolist(), *self._settings["groups"]])
+        return LabelIndex(labels, self._settings["aliases"])
 
     def _answer(self, queries: Rows, runner: Runner) -> Answers:
         n_queries, most = queries.n_rows, min(self.min_count - 1, self.n_transactions)
@@ -240,12 +260,15 @@ class Summary(Itemsets):
         # Rounding must never lower a bound, and no count grows beyond the number of transactions.
         ratios = least_ratios(self.delta, self.rows.longest)
         growth = (1 + 1e-12) / np.maximum(ratios, 1 / max(self.n_transactions, 1))
+        words = np.arange(0, len(self), 64)
         misses = NearMisses(*(records[name] for name in NearMisses._fields))
         return Evidence(
             index.rows,
             index.count,
             item_count,
             growth,
+            np.maximum.reduceat(index.count, words),
+            np.maximum.reduceat(index.rows.lengths, words),
             misses,
             records["extension"],
             records["ceiling"],

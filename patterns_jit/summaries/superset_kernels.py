@@ -63,18 +63,19 @@ def _narrow_by_words(words: np.ndarray, walk: Walk, level: int) -> int:
 def _narrow_by_list(holders: np.ndarray, walk: Walk, level: int) -> int:
     at, bits = walk.at[level, : walk.size[level]], walk.bits[level]
     new_at, new_bits, size = walk.at[level + 1], walk.bits[level + 1], 0
-    place = 0
-    for holder in holders:
-        position, bit = holder >> 6, 1 << (holder & 63)
-        if level == 0:
-            place = position
-        while place < len(at) and at[place] < position:
-            place += 1
-        if place == len(at):
-            break
-        if at[place] == position and bits[place] & bit:
-            if size == 0 or new_at[size - 1] != position:
-                new_at[size], new_bits[size] = position, 0
-                size += 1
-            new_bits[size - 1] |= bit
+    place = passed = 0
+    while place < len(at) and passed < len(holders):
+        position, bit = holders[passed] >> 6, 1 << (holders[passed] & 63)
+        # Either list may be far the longer, so the one that is behind leaps.
+        if at[place] < position:
+            place += int(np.searchsorted(at[place:], position))
+        elif at[place] > position:
+            passed += int(np.searchsorted(holders[passed:], 64 * at[place]))
+        else:
+            passed += 1
+            if bits[place] & bit:
+                if size == 0 or new_at[size - 1] != position:
+                    new_at[size], new_bits[size] = position, 0
+                    size += 1
+                new_bits[size - 1] |= bit
     return size

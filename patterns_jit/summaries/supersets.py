@@ -19,7 +19,7 @@ Visit = Callable[[Walk, Rows, np.ndarray, int], int]
 
 
 class SupersetIndex:
-    """Itemsets in the order of closeness as supersets: the shortest first, then the most frequent.
+    """Itemsets, the shortest first. Ties stay as mined, which keeps similar ones together.
 
     Items are renumbered from the one that the fewest itemsets hold, so that a search narrows fast.
 
@@ -32,7 +32,7 @@ class SupersetIndex:
     """
 
     def __init__(self, rows: Rows, count: np.ndarray, n_items: int) -> None:
-        self.order = np.lexsort((-count, rows.lengths))
+        self.order = np.argsort(rows.lengths, kind="stable")
         holders = np.bincount(rows.indices, minlength=n_items)
         self.items = np.argsort(holders, kind="stable")[np.count_nonzero(holders == 0) :]
         self._number = np.full(n_items + 1, -1, np.int32)  # the extra entry keeps -1 as -1

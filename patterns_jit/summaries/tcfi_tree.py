@@ -22,7 +22,7 @@ class Kept(NamedTuple):
     """The result so far. The last three run along `indices`, with gap k at member k - 1."""
 
     indptr: np.ndarray
-    count: np.ndarray
+    counts: np.ndarray
     reach: np.ndarray  # the size of the frequency extension
     indices: np.ndarray
     total: np.ndarray  # the sum of the counts of the subsets that it has taken in
@@ -48,8 +48,8 @@ def closer(kept: Kept, itemset: int, other: int) -> int:
     """The shorter of two supersets, then the more frequent, then the earlier. -1 is no `other`."""
     if other < 0:
         return itemset
-    own = size_of(kept, itemset), -kept.count[itemset], itemset
-    return itemset if own < (size_of(kept, other), -kept.count[other], other) else other
+    own = size_of(kept, itemset), -kept.counts[itemset], itemset
+    return itemset if own < (size_of(kept, other), -kept.counts[other], other) else other
 
 
 @subkernel

@@ -2,6 +2,9 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -174,6 +177,34 @@ def test_a_limited_result_is_filtered_and_gives_no_answers(method, limit):
     found = summarize(rows, min_count=2, method=method, **limit)
     assert list(found) == [set("ab") if "min_length" in limit else set("c")]
     assert not isinstance(found, pj.Summary)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda table: table.slice(1),
+        lambda table: table.drop_columns("groups"),
+        lambda table: table.set_column(0, "itemsets", pa.array([["a", "a"], ["c", "d"]])),
+    ],
+)
+def test_a_file_that_another_tool_has_cut_is_refused(damage, tmp_path):
+    path = tmp_path / "summary.parquet"
+    summarize(["ab", "cd"], min_count=1).write(path)
+    table, metadata = damage(pq.read_table(path)), pq.read_metadata(path).metadata
+    pq.write_table(
+        table.replace_schema_metadata({b"patterns_jit": metadata[b"patterns_jit"]}), path
+    )
+    with pytest.raises(pj.InputError, match="of the summary"):
+        pj.load(path)
+
+
+def test_short_names_mean_what_they_mean_to_the_database(tmp_path):
+    table = pd.DataFrame({"id": [1, 2], "item": ["tea", "tea"], "aisle": ["drinks", "drinks"]})
+    db = pj.Database.from_table(table, transaction="id", item="item", taxonomy=["aisle"])
+    pj.summarize(db.at_level(1), min_count=1).write(tmp_path / "aisles.parquet")
+    assert pj.load(tmp_path / "aisles.parquet").estimate([["drinks"]]).tolist() == [2]
+    with pytest.raises(pj.InputError, match="aisle=drinks"):
+        pj.summarize(db, min_count=1).estimate([["drinks"]])
 
 
 def test_a_selection_gives_no_answers():
