@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import kernel
-from patterns_jit.utility.row_kernels import best_gains, read_transaction, sort_by_reach, weigh_row
+from patterns_jit.utility.row_kernels import (
+    key_bit,
+    measure_row,
+    read_transaction,
+    sort_cells,
+    weigh_row,
+)
 from patterns_jit.utility.structures import Goal, Scratch, Source
 
 
@@ -23,7 +29,7 @@ class Block(NamedTuple):
 def weigh_block(source: Source, block: Block, goal: Goal) -> int:
     """Fill ``scratch.reach``. Gives the utility of the fixed nodes."""
     transactions, n_ranks, ranks, units, scratch = block
-    n_met = fixed_utility = 0
+    n_met = fixed_utility = np.int64(0)
     for transaction in transactions:
         length, base = read_transaction(source, transaction, n_ranks, ranks, units, scratch.places)
         fixed_utility += base
@@ -34,24 +40,16 @@ def weigh_block(source: Source, block: Block, goal: Goal) -> int:
 
 @kernel
 def measure_block(source: Source, block: Block, goal: Goal, branches: np.ndarray) -> None:
-    """Add to the sums of each branch, and count in `stop` its rows that have cells before it."""
+    """Add to the sums of each branch."""
     transactions, n_ranks, ranks, units, scratch = block
-    fewest = max(goal.min_length - 1, 1)
     for transaction in transactions:
         length, base = read_transaction(source, transaction, n_ranks, ranks, units, scratch.places)
-        most = best_gains(units[:length], goal.max_length, scratch.units)[1]
+        key = 0
         for cell in range(length):
             scratch.units[ranks[cell]] = units[cell]
-        sort_by_reach(ranks[:length], scratch.reach)  # all 0, so by rank
-        gain = 0
-        for cell in range(length):
-            branch, amount = branches[ranks[cell]], scratch.units[ranks[cell]]
-            branch.utility += base + amount
-            branch.support += 1
-            branch.bound += max(base + amount + min(gain, most), 0) * (cell >= fewest)
-            branch.cells += cell
-            branch.stop += cell > 0
-            gain += max(amount, 0)
+            key |= key_bit(ranks[cell])
+        sort_cells(ranks[:length], units, np.int64(key), scratch)
+        measure_row(ranks[:length], units[:length], base, np.int64(1), goal, branches, scratch)
 
 
 @kernel

@@ -12,7 +12,7 @@ from patterns_jit.utility.root_kernels import Block, list_block, measure_block, 
 from patterns_jit.utility.search_kernel import Root
 from patterns_jit.utility.structures import BRANCH, DROPPED, FIXED, Goal, Scratch, Source
 
-_FEWEST_CELLS_IN_BLOCK, _MOST_CELLS_IN_BLOCK = 2**15, 2**21
+_FEWEST_CELLS_IN_BLOCK, _MOST_CELLS_IN_BLOCK = 2**17, 2**21
 # Each block has its own sums for every node. This keeps them small beside its cells.
 _CELLS_FOR_EACH_NODE = 32
 

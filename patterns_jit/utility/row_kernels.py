@@ -6,8 +6,11 @@ against an itemset, since a longer itemset may leave that row behind.
 
 import numpy as np
 
+from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
-from patterns_jit.utility.structures import FIXED, Scratch, Source
+from patterns_jit.utility.structures import FIXED, Goal, Scratch, Source
+
+_UNLIMITED = 2**63 - 1
 
 
 @inlined
@@ -50,7 +53,7 @@ def _add_up_repeats(ranks: np.ndarray, units: np.ndarray, places: np.ndarray) ->
 
 
 @inlined
-def best_gains(units: np.ndarray, room: int, best: np.ndarray) -> tuple[int, int]:
+def _best_gains(units: np.ndarray, room: int, best: np.ndarray) -> tuple[int, int]:
     """The most that up to `room` of these cells add up to, and the same for one cell fewer."""
     if room <= len(units):
         return _best_few(units, best[:room])
@@ -84,7 +87,7 @@ def weigh_row(
 
     Ranks met for the first time join ``scratch.order[:n_met]``. Gives the new `n_met`.
     """
-    most, most_of_others = best_gains(units, room, scratch.units)
+    most, most_of_others = _best_gains(units, room, scratch.units)
     for cell in range(len(ranks)):
         rank = ranks[cell]
         reach = scratch.reach[rank]
@@ -92,6 +95,49 @@ def weigh_row(
         n_met += reach == 0
         scratch.reach[rank] = reach + max(base + min(most, most_of_others + units[cell]), 1)
     return n_met
+
+
+@inlined
+def measure_row(
+    ranks: np.ndarray,
+    units: np.ndarray,
+    base: int,
+    support: int,
+    goal: Goal,
+    branches: np.ndarray,
+    scratch: Scratch,
+) -> None:
+    """Add a sorted row to the sums of its branches. Their `stop` counts their occurrences."""
+    most = _UNLIMITED
+    if goal.max_length <= len(units):
+        most = _best_few(units, scratch.units[: goal.max_length])[1]
+    gain, fewest = 0, max(goal.min_length - 1, 1)
+    for cell in range(len(ranks)):
+        branch, amount = branches[ranks[cell]], units[cell]
+        branch.utility += base + amount
+        branch.support += support
+        branch.bound += max(base + amount + min(gain, most), 0) * (cell >= fewest)
+        branch.stop += cell > 0
+        branch.cells += cell
+        gain += max(amount, 0)
+
+
+@inlined
+def key_bit(rank: int) -> int:
+    """A rank's part of a row's key. Those that do not fit share the sign bit."""
+    return 1 << min(rank, 63)
+
+
+@inlined
+def sort_cells(ranks: np.ndarray, units: np.ndarray, key: int, scratch: Scratch) -> None:
+    """Sort a row's ranks, and fetch their units from `scratch.units`, which has them by rank."""
+    if key < 0:
+        sort_by_reach(ranks, scratch.reach)  # all 0, so by rank
+    for cell in range(len(ranks)):
+        if key > 0:
+            ranks[cell] = lowest_bit(key)
+            key &= key - 1
+        units[cell] = scratch.units[ranks[cell]]
 
 
 @subkernel

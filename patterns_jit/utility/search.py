@@ -7,7 +7,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows
 from patterns_jit.results.collect import Chunk
 from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed, search
-from patterns_jit.utility.sharing import deal_pieces
+from patterns_jit.utility.sharing import STEPS_IN_ROW, deal_pieces
 from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
 
 _PIECES_FOR_EACH_WORKER = 32
@@ -20,7 +20,7 @@ def split(root: Root, width: int) -> tuple[Root, range]:
     branches = root.branches.copy()
     n_rows = branches["stop"] - branches["start"]
     subsets = 2.0 ** np.minimum(branches["cells"] / np.maximum(n_rows, 1), 60)
-    most_steps = float((branches["cells"] * subsets)[n_rows > 0].sum())
+    most_steps = float(((branches["cells"] + STEPS_IN_ROW * n_rows) * subsets)[n_rows > 0].sum())
     n_pieces = int(min(_PIECES_FOR_EACH_WORKER * width, most_steps / _LEAST_STEPS_IN_PIECE + 1))
     deal_pieces(branches[root.first_visited :], 0, n_pieces - 1, root.goal.threshold)
     return root._replace(branches=branches), range(n_pieces)
@@ -46,14 +46,14 @@ class Search:
         root, n_ranks = self._root, len(self._root.branches)
         tables = np.empty(n_ranks + 1, TABLE)
         source_row = len(root.source.rank) + 1
-        tables[0] = 0, root.first_visited, n_ranks, 1, source_row
+        tables[0] = 0, root.first_visited, n_ranks, 1, source_row, 0
         self._stack = Stack(
             tables,
             root.branches.copy(),
             np.empty(1, ROW),
             np.empty(source_row, np.uint32),
             np.empty(source_row, np.int64),
-            np.empty(source_row, OCCURRENCE),
+            np.empty(0, OCCURRENCE),
             np.empty(0, np.uint32),
         )
         self._depth, self.last_piece, self.threshold = 0, -1, root.goal.threshold
@@ -79,14 +79,15 @@ class Search:
     def _grow(self) -> None:
         stack = self._stack
         table = stack.tables[self._depth]
-        branches, rows, cells, buckets = room_needed(table, stack.branches[table["next_branch"]])
+        branch = stack.branches[table["next_branch"]]
+        branches, rows, cells, occurrences, buckets = room_needed(table, branch)
         self._stack = Stack(
             stack.tables,
             _grown(stack.branches, table["end_branch"], branches),
             _grown(stack.rows, table["end_row"], rows),
             _grown(stack.ranks, table["end_cell"], cells),
             _grown(stack.units, table["end_cell"], cells),
-            _grown(stack.occurrences, table["end_cell"], cells),
+            _grown(stack.occurrences, table["end_occurrence"], occurrences),
             _grown(stack.buckets, 0, buckets),
         )
 

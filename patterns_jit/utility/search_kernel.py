@@ -42,7 +42,7 @@ def search(
     `path` holds the fixed nodes and then the prefix. `threshold` may have risen above the root's.
     Gives the reason to return, the depth to go on from, and the number of itemsets found.
     """
-    n_found = work = 0
+    n_found = work = np.int64(0)
     while depth >= 0:
         table = stack.tables[depth]
         if table.next_branch == table.end_branch:
@@ -59,7 +59,7 @@ def search(
         full = n_found == len(found.utility) or found.indptr[n_found] + length > len(found.nodes)
         if full or work > _CELLS_BETWEEN_PAUSES:
             return PAUSED, depth, n_found
-        descends = branch.bound >= threshold and depth + 1 < root.goal.max_length
+        descends = branch.bound >= threshold
         if descends and not _has_room(stack, table, branch):
             return CRAMPED, depth, n_found
 
@@ -96,23 +96,25 @@ def _descend(root: Root, stack: Stack, scratch: Scratch, depth: int, threshold: 
 
 @inlined
 def _has_room(stack: Stack, table: Any, branch: Any) -> bool:
-    branches, rows, cells, buckets = room_needed(table, branch)
+    branches, rows, cells, occurrences, buckets = room_needed(table, branch)
     return (
         branches <= len(stack.branches)
         and rows <= len(stack.rows)
         and cells <= len(stack.units)
+        and occurrences <= len(stack.occurrences)
         and buckets <= len(stack.buckets)
     )
 
 
 @kernel
-def room_needed(table: Any, branch: Any) -> tuple[int, int, int, int]:
-    """The most branches, rows, cells and buckets in use while a branch's table is built."""
+def room_needed(table: Any, branch: Any) -> tuple[int, int, int, int, int]:
+    """The most branches, rows, cells, occurrences and buckets that a descent will use."""
     n_rows = branch.stop - branch.start
     return (
         table.end_branch + table.next_branch - table.first_branch,
         table.end_row + n_rows,
-        table.end_cell + 2 * branch.cells,
+        table.end_cell + branch.cells + 1,
+        table.end_occurrence + branch.cells,
         4 * n_rows,
     )
 

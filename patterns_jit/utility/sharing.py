@@ -11,6 +11,9 @@ import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel
 
+#: What reading a row costs besides its cells, in cells.
+STEPS_IN_ROW = 6
+
 
 @kernel
 def deal_pieces(branches: np.ndarray, first: int, last: int, threshold: int) -> None:
@@ -33,5 +36,6 @@ def _likely_work(branch: Any, threshold: int) -> float:
     if branch.bound < threshold:
         return 1.0
     slack = branch.bound / threshold
-    subsets = float(1 << min(branch.cells // (branch.stop - branch.start), 60))
-    return (branch.cells + 50) * min(slack * slack * slack, subsets)
+    n_rows = branch.stop - branch.start
+    subsets = float(1 << min(branch.cells // n_rows, 60))
+    return (branch.cells + STEPS_IN_ROW * n_rows) * min(slack * slack * slack, subsets)

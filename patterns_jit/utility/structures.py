@@ -25,8 +25,8 @@ BRANCH = _record(
     "node",
     "utility",
     "support",
-    "bound",  # no itemset further down has more utility
-    "start",  # its occurrences are `start` to `stop`
+    "bound",  # no itemset further down has more utility; 0 if none of them qualifies
+    "start",  # its occurrences in rows with cells before it are `start` to `stop`
     "stop",
     "cells",  # the number of cells of lower rank in those rows
     "first_piece",  # the pieces that work on it; the first one reports it
@@ -40,15 +40,15 @@ ROW = _record(
     "base",  # the utility of the prefix
     "support",  # the number of transactions merged in it
     "key",  # its ranks as bits; negative if they do not fit
-    "gain",  # while it is sorted: the positive utility of the cells placed so far
-    "most",  # while it is sorted: the most that the length limit lets a branch gain
 )
 
 #: A row that holds a branch, and the number of cells before the branch's own.
 OCCURRENCE = np.dtype([("row", np.uint32), ("length", np.uint32)], align=True)
 
-#: A table: its branches, the next one to visit, and where its rows and cells end.
-TABLE = _record("first_branch", "next_branch", "end_branch", "end_row", "end_cell")
+#: A table: its branches, the next one to visit, and where its other parts end.
+TABLE = _record(
+    "first_branch", "next_branch", "end_branch", "end_row", "end_cell", "end_occurrence"
+)
 
 
 class Source(NamedTuple):
@@ -77,7 +77,7 @@ class Stack(NamedTuple):
     rows: np.ndarray
     ranks: np.ndarray  # of each cell
     units: np.ndarray  # of each cell
-    occurrences: np.ndarray  # one for each cell, by branch
+    occurrences: np.ndarray  # of the branches that the search descends into
     buckets: np.ndarray  # a hash table of the rows being merged
 
 
