@@ -68,7 +68,7 @@ def saplings(blocks: Sequence[Block], columns: np.ndarray, runner: Runner) -> li
         transpose(block.rows, cursors, steps, holders)
         first = np.empty(len(starts), np.uint32)
         tips = np.zeros(block.rows.n_rows, np.uint32)
-        grow(starts, holders, tips, child, Sapling(first, parent, weight))
+        grow(Rows(starts, holders), np.ones_like(tips), tips, child, Sapling(first, parent, weight))
         return Sapling(first, parent[: first[-1]].copy(), weight[: first[-1]].copy())
 
     return runner.local.map(sprout, blocks, label="building the tree")

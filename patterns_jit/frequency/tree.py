@@ -58,19 +58,19 @@ def transpose(rows: Rows, cursors: np.ndarray, steps: np.ndarray, holders: np.nd
 
 @kernel
 def grow(
-    starts: np.ndarray, holders: np.ndarray, tips: np.ndarray, child: np.ndarray, tree: Sapling
+    holders: Rows, weights: np.ndarray, tips: np.ndarray, child: np.ndarray, tree: Sapling
 ) -> None:
     """Insert all rows at once, one item at a time, so that nothing is sorted or searched.
 
-    `holders[starts[r]:starts[r + 1]]` are the rows with rank r. `tips`, zeros at first, is the node
-    that each row has reached, and `child` the newest child of each node. The node arrays need two
-    slots more than there are cells.
+    `holders` lists the rows of each rank, unsigned, and `weights` the transactions in each row.
+    `tips`, zeros at first, is the node that each row has reached, and `child` the newest child of
+    each node. The node arrays need two slots more than there are cells.
     """
-    n_nodes = 1
+    n_nodes, starts = 1, holders.indptr
     child[0] = 0
     for rank in range(len(starts) - 1):
         first = tree.first[rank] = n_nodes
-        rows = holders[starts[rank] : starts[rank + 1]]
+        rows = holders.indices[starts[rank] : starts[rank + 1]]
         for at in range(len(rows)):
             tip = tips[rows[at]]
             # The next node is prepared whether or not it is needed, which saves a branch.
@@ -80,7 +80,7 @@ def grow(
             node = spare if is_new else child[tip]
             n_nodes += is_new
             child[tip] = tips[rows[at]] = node
-            tree.weight[node] += 1
+            tree.weight[node] += weights[rows[at]]
     tree.first[len(starts) - 1] = n_nodes
 
 
