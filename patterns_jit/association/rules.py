@@ -20,9 +20,9 @@ from patterns_jit.results.collect import ResultLimit
 from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.results.objects import frozensets
 
-# A row of the frame with what it is computed from, and a side with its frozenset.
-_BYTES_PER_RULE = 100
-_BYTES_PER_SIDE = 400
+# A row of the frame, and a member of a side in the catalogue and in a frozenset.
+_BYTES_PER_RULE = 120
+_BYTES_PER_MEMBER = 50
 
 
 def rules(
@@ -99,8 +99,8 @@ def rules(
                 batch = batch[0][lifted], batch[1][lifted], batch[2][lifted]
             batches.append(batch)
             n_rules += len(batch[0])
-            n_sides = len(counts.catalogue) - counts.wholes.n_rows
-            limit.check(n_rules, n_rules * _BYTES_PER_RULE + n_sides * _BYTES_PER_SIDE)
+            n_members = len(counts.catalogue.rows.indices) - len(counts.wholes.indices)
+            limit.check(n_rules, n_rules * _BYTES_PER_RULE + n_members * _BYTES_PER_MEMBER)
             bar.update(n_rules)
     whole, left, right = map(np.concatenate, zip(*batches, strict=True))
     sides = _frozensets(counts.catalogue.rows, itemsets.items, left, right)
@@ -120,10 +120,12 @@ def _counted(itemsets: Any, database: Database | None, runner: Runner) -> Itemse
                 "rules takes a result such as pj.frequent(...), or lists of labels with "
                 f"database=, not {type(itemsets).__name__} alone"
             )
-        exact = "count" in itemsets.measures and itemsets.count.dtype.kind != "f"
-        if exact or itemsets.database is None:
-            return itemsets
         database = itemsets.database
+        # Counts that are floats are estimates, which a database makes exact.
+        if "count" in itemsets.measures and (database is None or itemsets.count.dtype.kind != "f"):
+            return itemsets
+        if database is None:
+            raise InputError(f"these {itemsets.kind} itemsets have no counts; give database=")
     taxonomy = require_database(database).taxonomy
     rows = taxonomy.index.itemsets(itemsets)
     count = {"count": database.covers.count(rows, runner)}

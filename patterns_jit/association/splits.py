@@ -7,18 +7,18 @@ A split grows by the items that its later siblings took, so each is reached once
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from patterns_jit.association.counts import Counts
-from patterns_jit.data.rows import offsets
+from patterns_jit.data.cells import row_spans
+from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.results.room import require_room
 
 ADVICE = "raise min_confidence, or set max_consequent_length=1"
 
-_SPLITS_PER_STEP = 2**15
+_SPLITS_PER_STEP = 2**16
 _BYTES_PER_SPLIT = 96
 
 
@@ -90,9 +90,8 @@ class _Search:
             if not (total := int(sizes.sum())):
                 return
             require_room(total * _BYTES_PER_SPLIT, f"{total:,} candidate rules", ADVICE)
-            cuts = np.searchsorted(offsets(sizes), np.arange(0, total, _SPLITS_PER_STEP)).tolist()
             parts = []
-            for start, stop in pairwise(sorted({*cuts, len(sizes)})):
+            for start, stop in row_spans(Rows(offsets(sizes), current.items), _SPLITS_PER_STEP):
                 parts.append(self._children(current, start, sizes[start:stop]))
                 yield self._due(parts[-1][0], number)
             current = _next_round(parts)

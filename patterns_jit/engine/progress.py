@@ -77,21 +77,22 @@ class _CompileNotice(event.Listener):
     """Numba sends these events only when its cache does not have the kernel."""
 
     def __init__(self) -> None:
-        self._last = -math.inf
+        self.last = -math.inf
 
     def on_start(self, event: Any) -> None:
         if self._is_ours(event):
-            if time.monotonic() - self._last > _SAME_TASK_SECONDS and watched():
+            if time.monotonic() - self.last > _SAME_TASK_SECONDS and watched():
                 print(COMPILE_NOTICE, file=sys.stderr, flush=True)
-            self._last = time.monotonic()
+            self.last = time.monotonic()
 
     def on_end(self, event: Any) -> None:
         if self._is_ours(event):
-            self._last = time.monotonic()
+            self.last = time.monotonic()
 
     @staticmethod
     def _is_ours(event: Any) -> bool:
         return str(event.data["dispatcher"].py_func.__module__).startswith("patterns_jit.")
 
 
-event.register("numba:compile", _CompileNotice())
+_NOTICE = _CompileNotice()
+event.register("numba:compile", _NOTICE)

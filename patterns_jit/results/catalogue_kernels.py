@@ -32,7 +32,7 @@ def number_rows(table: Table, rows: Rows, numbers: np.ndarray) -> None:
         spare, hashed = indices[indptr[table.size[0]] :], np.uint64(0)
         for at in range(len(members)):
             spare[at] = members[at]
-            hashed += np.uint64(scrambled(0, members[at]))
+            hashed += _hash(members[at])
         numbers[row] = _number(table, spare[: len(members)], np.int64(hashed))
 
 
@@ -46,7 +46,7 @@ def number_neighbours(table: Table, numbers: np.ndarray, items: np.ndarray) -> N
         for member in members:
             spare[np.uint64(length)] = member
             length += member != item
-        hashed, change = np.uint64(table.hashes[numbers[row]]), np.uint64(scrambled(0, item))
+        hashed, change = np.uint64(table.hashes[numbers[row]]), _hash(item)
         if length == len(members):
             spare[length] = item
             length, hashed = length + 1, hashed + change
@@ -64,6 +64,11 @@ def fill_slots(table: Table) -> None:
         while table.slots[at]:
             at = (at + 1) & mask
         table.slots[at] = table.hashes[number] >> 32 << 32 | number + 1
+
+
+@inlined
+def _hash(item: int) -> np.uint64:
+    return np.uint64(scrambled(np.int64(0), np.int64(item)))
 
 
 @inlined

@@ -52,9 +52,9 @@ def preview(itemsets: "Itemsets") -> Preview:
         *(numbers_text(getattr(shown, name)) for name in shown.measures),
         [itemset_text(shown[position], 72) for position in range(len(shown))],
     ]
-    source = _counted(itemsets.n_transactions, "transaction")
+    source = counted(itemsets.n_transactions, "transaction")
     return Preview(
-        f"{_counted(n_itemsets, f'{printable(itemsets.kind)} itemset')} from {source}",
+        f"{counted(n_itemsets, f'{printable(itemsets.kind)} itemset')} from {source}",
         ["", *map(printable, shown.measures), "itemset"],
         [list(row) for row in zip(*columns, strict=True)],
         f"... and {n_itemsets - len(shown):,} more" if n_itemsets > len(shown) else "",
@@ -85,5 +85,5 @@ def numbers_text(values: np.ndarray) -> list[str]:
     return [f"{value:,.{decimals}f}" for value in values.tolist()]
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

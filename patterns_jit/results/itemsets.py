@@ -241,20 +241,18 @@ class Itemsets:
             Their ids if the database was made from a table, and else their row numbers.
         """
         if self.database is None:
-            raise InputError(
-                "loaded or unpickled itemsets have no transactions; use transform(database)"
-            )
+            raise InputError("loaded or unpickled itemsets have no transactions; use transform(db)")
         labels = self[itemset] if isinstance(itemset, int | np.integer) else itemset
         holding = self.database.covers.holding(self.database.taxonomy.index.itemset(labels))
         table = self.database.origin.table
         return holding if table is None else np.asarray(table.transactions[holding])
 
-    def transform(self, database: Database) -> csr_array:
+    def transform(self, db: Database) -> csr_array:
         """A boolean matrix, transactions by itemsets, of which holds which: features for a model.
 
         Parameters
         ----------
-        database : Database
+        db : Database
             Any database. Items are matched by label, and one that it lacks is in no transaction.
 
         Examples
@@ -267,8 +265,8 @@ class Itemsets:
         """
         from patterns_jit.results.features import feature_matrix
 
-        nodes = require_database(database).taxonomy.index.itemsets(self, strict=False)
-        return feature_matrix(database, nodes)
+        nodes = require_database(db).taxonomy.index.itemsets(self, strict=False)
+        return feature_matrix(db, nodes)
 
     def to_pandas(self) -> "pd.DataFrame":
         """A frame with the column ``itemsets``, of frozensets, and one for each measure."""

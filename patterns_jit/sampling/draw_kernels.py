@@ -15,7 +15,9 @@ from patterns_jit.engine.scramble import scrambled
 from patterns_jit.sampling.alias_kernels import either, pick
 
 # What the words of a draw's stream decide. The uniform items take all from the last one on.
-_SOURCE, _LENGTH, _LEAD, _UNIFORM = range(4)
+_SOURCE, _LENGTH, _LEAD, _UNIFORM = np.arange(4, dtype=np.int64)
+
+BLOCK_DRAWS = 512
 
 
 class Plan(NamedTuple):
@@ -36,6 +38,12 @@ class Plan(NamedTuple):
     fewest: int
 
 
+class Scratch(NamedTuple):
+    taken_by: np.ndarray  # for each place in a pool, 1 + the last draw that took it; starts as 0
+    leads: np.ndarray  # for each draw of a block, its lead's place, or the size of its pool
+    cells: np.ndarray  # for each item of a block, its entry in `pools`, or ~(its place in `fixed`)
+
+
 @kernel
 def draw_lengths(
     plan: Plan, key: int, first: int, sources: np.ndarray, lengths: np.ndarray
@@ -44,7 +52,7 @@ def draw_lengths(
     # Short loops let the processor wait for many reads at once.
     for draw in range(len(sources)):
         word = scrambled(scrambled(key, first + draw), _SOURCE)
-        sources[draw] = pick(plan.sources, 0, len(plan.sources), word)
+        sources[draw] = pick(plan.sources, np.int64(0), len(plan.sources), word)
     for draw in range(len(sources)):
         _, size, led = _pool(plan, sources[draw])
         menu = np.uint64(2 * size + led)
@@ -55,28 +63,36 @@ def draw_lengths(
 
 @kernel
 def draw_items(
-    plan: Plan, key: int, first: int, sources: np.ndarray, out: Rows, taken_by: np.ndarray
+    plan: Plan, key: int, first: int, sources: np.ndarray, out: Rows, scratch: Scratch
 ) -> None:
-    """Fill the rows of `out`. `taken_by` starts with a 0 for each place in the largest pool."""
-    items = plan.pools.indices
-    for draw in range(len(sources)):
-        stream = scrambled(key, first + draw)
-        start, size, led = _pool(plan, sources[draw])
-        row = out.indices[out.indptr[draw] : out.indptr[draw + 1]]
-        for at in range(len(plan.fixed)):
-            row[at] = plan.fixed[at]
-        lead = size
-        if led:
-            lead = pick(plan.leads, start, size, scrambled(stream, _LEAD))
-            row[len(plan.fixed)] = items[np.uint64(start + lead)]
-        # Floyd's uniform subset, of the places other than the lead's.
-        rest = row[len(plan.fixed) + led :]
-        for at in range(len(rest)):
-            last = size - led - len(rest) + at
-            place = high_product(scrambled(stream, _UNIFORM + at), last + 1)
-            place = either(taken_by[np.uint64(place)] > draw, last, place)
-            taken_by[np.uint64(place)] = draw + 1
-            rest[at] = items[np.uint64(start + place + (place >= lead))]
+    """Fill the rows of `out`, a block at a time, and in stages for the same reason."""
+    n_fixed, cells = len(plan.fixed), scratch.cells
+    for block in range(0, len(sources), BLOCK_DRAWS):
+        stop, base = min(block + BLOCK_DRAWS, len(sources)), out.indptr[block]
+        for draw in range(block, stop):
+            start, size, led = _pool(plan, sources[np.uint64(draw)])
+            word = scrambled(scrambled(key, first + draw), _LEAD)
+            lead = pick(plan.leads, start, size, word) if led else size
+            scratch.leads[np.uint64(draw - block)] = lead
+        for draw in range(block, stop):
+            start, size, led = _pool(plan, sources[np.uint64(draw)])
+            lead, stream = scratch.leads[np.uint64(draw - block)], scrambled(key, first + draw)
+            row = cells[out.indptr[draw] - base : out.indptr[draw + 1] - base]
+            for at in range(n_fixed):
+                row[at] = ~at
+            if led:
+                row[n_fixed] = start + lead
+            # Floyd's uniform subset, of the places other than the lead's.
+            rest = row[n_fixed + led :]
+            for at in range(len(rest)):
+                last = size - led - len(rest) + at
+                place = high_product(scrambled(stream, _UNIFORM + at), last + 1)
+                place = either(scratch.taken_by[np.uint64(place)] > draw, last, place)
+                scratch.taken_by[np.uint64(place)] = draw + 1
+                rest[at] = start + place + (place >= lead)
+        items = out.indices[base : out.indptr[stop]]
+        for at in range(len(items)):
+            items[at] = plan.pools.indices[cells[at]] if cells[at] >= 0 else plan.fixed[~cells[at]]
 
 
 @inlined

@@ -10,14 +10,14 @@ from patterns_jit.engine.options import one_of, whole_number
 from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError, listing
 from patterns_jit.results.room import require_room
-from patterns_jit.sampling.draw_kernels import draw_items, draw_lengths
+from patterns_jit.sampling.draw_kernels import BLOCK_DRAWS, Scratch, draw_items, draw_lengths
 from patterns_jit.sampling.sample import Sample
 from patterns_jit.sampling.weights import MEASURES, Target, plan_draws
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 _DRAWS_PER_PIECE = 2**17
-_ITEMS_PER_PIECE = 2**20
+_ITEMS_PER_PIECE = 2**19
 _UNSET: Any = object()
 
 
@@ -26,7 +26,7 @@ class Sampler:
 
     Parameters
     ----------
-    database : Database
+    db : Database
     max_length : int or None
         The most items in a draw. It must be given, if only as None: without a limit, the longest
         transactions supply nearly every draw.
@@ -61,7 +61,7 @@ class Sampler:
 
     def __init__(
         self,
-        database: Database,
+        db: Database,
         *,
         max_length: int | None = _UNSET,
         measure: str = "average_utility",
@@ -72,14 +72,14 @@ class Sampler:
         executor: Any = None,
         progress: bool | None = None,
     ) -> None:
-        database = require_database(database)
+        require_database(db)
         if max_length is _UNSET:
             raise InputError(
                 "give max_length, such as 5, or None for no limit: without one the longest "
                 "transactions supply nearly every draw"
             )
         weighed = MEASURES[one_of("measure", measure, MEASURES)]
-        self.database = database if level is None else database.at_level(level)
+        self.database = db if level is None else db.at_level(level)
         fixed = self.database.taxonomy.index.itemset(() if containing is None else containing)
         self._refuse_groups(fixed)
         self._target = Target(weighed, fixed, min_length, max_length)
@@ -114,8 +114,12 @@ class Sampler:
         def fill(span: tuple[int, int]) -> None:
             start, stop = span
             out = Rows(indptr[start : stop + 1], indices)
-            taken_by = np.zeros(self._largest_pool, np.int32)
-            draw_items(plan, key, start, sources[start:stop], out, taken_by)
+            scratch = Scratch(
+                np.zeros(self._largest_pool, np.int32),
+                np.empty(BLOCK_DRAWS, np.int64),
+                np.empty(indptr[stop] - indptr[start], np.int64),
+            )
+            draw_items(plan, key, start, sources[start:stop], out, scratch)
 
         size = 1 + _ITEMS_PER_PIECE * n // max(n_items, 1)
         self._runner.map(fill, spans(n, size), label="drawing items")
@@ -167,12 +171,12 @@ class Sampler:
         return f"Sampler(measure={self.measure!r}, min_length={least}, max_length={most})"
 
 
-def sample(database: Database, n: int, *, seed: Seed = None, **options: Any) -> Sample:
+def sample(db: Database, n: int, *, seed: Seed = None, **options: Any) -> Sample:
     """Draw `n` itemsets, each with a probability in proportion to its average utility.
 
     Parameters
     ----------
-    database : Database
+    db : Database
     n : int
         The number of draws, with replacement.
     seed : int or numpy.random.Generator, optional
@@ -187,7 +191,7 @@ def sample(database: Database, n: int, *, seed: Seed = None, **options: Any) -> 
     >>> len(draws), all("brie" in itemset for itemset in draws), int(draws.length.max())
     (1000, True, 3)
     """
-    return Sampler(database, **options).draw(n, seed=seed)
+    return Sampler(db, **options).draw(n, seed=seed)
 
 
 def _key(seed: Seed) -> int:

@@ -7,11 +7,12 @@ and is drawn uniformly. Weights are kept as logarithms, since C(n, k) soon overf
 """
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from patterns_jit.data.amounts import Amounts
+from patterns_jit.data.cells import row_spans
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.options import length_limits
@@ -20,7 +21,7 @@ from patterns_jit.errors import InputError
 from patterns_jit.sampling.alias_kernels import fill_tables
 from patterns_jit.sampling.draw_kernels import Plan
 
-_CELLS_PER_PIECE = 2**16
+_CELLS_PER_PIECE = 2**17
 
 
 class NothingToDraw(InputError):
@@ -54,8 +55,8 @@ class Target(NamedTuple):
 def plan_draws(database: Database, target: Target, runner: Runner) -> tuple[Plan, float]:
     """The plan, and the logarithm of the total weight of all itemsets."""
     measure, fixed = target.measure, target.fixed
-    units = _checked_units(database) if measure.of_utility else None
-    log_unit = 0.0 if units is None else -database.amounts.decimals * math.log(10)
+    units, decimals = _utilities(database) if measure.of_utility else (None, 0)
+    log_unit = -decimals * math.log(10)
     if units is not None and len(units) and units.min() == units.max() > 0:
         # Utility is then length times count times a constant, and needs no table for each cell.
         log_unit, units, measure = (
@@ -84,14 +85,17 @@ def plan_draws(database: Database, target: Target, runner: Runner) -> tuple[Plan
     return plan, float(heaviest) + math.log(weights.sum()) + log_unit
 
 
-def _checked_units(database: Database) -> np.ndarray:
-    units = database.amounts.units
+def _utilities(database: Database) -> Amounts:
+    unpriced = database.profits is None and database.given_utilities is None
+    # Whole quantities serve as they are, which saves a copy as large as the database.
+    as_is = unpriced and database.quantity.dtype.kind == "i"
+    units, decimals = (database.quantity, 0) if as_is else database.amounts
     if units.min(initial=0) < 0:
         raise InputError(
-            f"a weight cannot be negative, but the utility is in {(units < 0).sum():,} of the "
-            "cells; sample from database.positive(), which leaves them out, or by frequency"
+            f"cannot draw by utility, since it is negative in {(units < 0).sum():,} of the cells; "
+            "use database.positive(), which leaves them out, or measure='frequency'"
         )
-    return units
+    return Amounts(units, decimals)
 
 
 def _pools(
@@ -166,6 +170,5 @@ def _alias_tables(
         scratch = weights[cells].astype(np.float64), np.empty(bounds[-1] - bounds[0], np.uint32)
         fill_tables(bounds - bounds[0], *scratch, entries[cells], totals[slice(*span)])
 
-    cuts = np.searchsorted(indptr, np.arange(0, len(weights), _CELLS_PER_PIECE)).tolist()
-    runner.map(fill, list(pairwise(sorted({*cuts, len(totals)}))), label="weighing")
+    runner.map(fill, row_spans(Rows(indptr, weights), _CELLS_PER_PIECE), label="weighing")
     return entries, totals
