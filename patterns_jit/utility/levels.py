@@ -59,7 +59,7 @@ def _holding(database: Database, nodes: np.ndarray) -> np.ndarray:
 def start(
     database: Database, level: Level, query: Query, runner: Runner
 ) -> tuple[list[Chunk], Root]:
-    """The itemset of just the fixed nodes, if it belongs to the result, and the other's root."""
+    """The itemset of just the fixed nodes, if it belongs to the result, and the others' root."""
     n_fixed = len(level.fixed)
     room = (query.max_length or _NO_LIMIT) - n_fixed
     goal = Goal(query.threshold, max(query.min_length - n_fixed, 1), min(max(room, 1), _NO_LIMIT))

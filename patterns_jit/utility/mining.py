@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -41,12 +42,13 @@ def stream(
             guard(*chunks)
         root, pieces = split(root, runner.width)
         label = f"mining level {level.depth}" if database.taxonomy.n_levels > 1 else "mining"
-        found = runner.run(
+        found: Any = runner.run(
             partial(Search, root), pieces, label=label, guard=guard, streaming=streaming
         )
-        for chunk in chain(chunks, found):
-            depths = np.full(chunk.n_rows, level.depth, np.int64)
-            yield Chunk(chunk.rows, {**chunk.values, "level": depths})
+        with closing(found):
+            for chunk in chain(chunks, found):
+                depths = np.full(chunk.n_rows, level.depth, np.int64)
+                yield Chunk(chunk.rows, {**chunk.values, "level": depths})
 
 
 def _top(database: Database, query: Query, k: int, runner: Runner, limit: ResultLimit) -> Chunk:

@@ -29,7 +29,7 @@ class Block(NamedTuple):
 def weigh_block(source: Source, block: Block, goal: Goal) -> int:
     """Fill ``scratch.reach``. Gives the utility of the fixed nodes."""
     transactions, n_ranks, ranks, units, scratch = block
-    n_met = fixed_utility = np.int64(0)
+    n_met, fixed_utility = np.int64(0), 0
     for transaction in transactions:
         length, base = read_transaction(source, transaction, n_ranks, ranks, units, scratch.places)
         fixed_utility += base
@@ -60,7 +60,7 @@ def list_block(source: Source, block: Block, cursors: np.ndarray, listed: np.nda
         length, _ = read_transaction(source, transaction, n_ranks, ranks, units, scratch.places)
         lowest = n_ranks
         for cell in range(length):
-            lowest = min(lowest, np.int64(ranks[cell]))
+            lowest = min(lowest, ranks[cell])
         for rank in ranks[:length]:
             if cursors[rank] >= 0 and rank != lowest:
                 listed[cursors[rank]] = transaction

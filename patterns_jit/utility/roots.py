@@ -87,7 +87,7 @@ class _Passes:
             return block.scratch.reach[:-1], weigh_block(self.source, block, goal)
 
         reaches, utilities = zip(*self._each_block(weigh), strict=True)
-        return sum(reaches), sum(utilities)
+        return np.sum(reaches, axis=0), sum(utilities)
 
     def measure(self, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
         """The branches, and the number of their rows in each block."""

@@ -7,7 +7,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows
 from patterns_jit.results.collect import Chunk
 from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed, search
-from patterns_jit.utility.sharing import STEPS_IN_ROW, deal_pieces
+from patterns_jit.utility.sharing import LONGEST_GUESSED, STEPS_IN_ROW, deal_pieces
 from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
 
 _PIECES_FOR_EACH_WORKER = 32
@@ -19,7 +19,7 @@ def split(root: Root, width: int) -> tuple[Root, range]:
     """A root whose branches know their pieces, and those pieces, for `width` workers."""
     branches = root.branches.copy()
     n_rows = branches["stop"] - branches["start"]
-    subsets = 2.0 ** np.minimum(branches["cells"] / np.maximum(n_rows, 1), 60)
+    subsets = 2.0 ** np.minimum(branches["cells"] / np.maximum(n_rows, 1), LONGEST_GUESSED)
     most_steps = float(((branches["cells"] + STEPS_IN_ROW * n_rows) * subsets)[n_rows > 0].sum())
     n_pieces = int(min(_PIECES_FOR_EACH_WORKER * width, most_steps / _LEAST_STEPS_IN_PIECE + 1))
     deal_pieces(branches[root.first_visited :], 0, n_pieces - 1, root.goal.threshold)

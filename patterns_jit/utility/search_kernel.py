@@ -42,7 +42,8 @@ def search(
     `path` holds the fixed nodes and then the prefix. `threshold` may have risen above the root's.
     Gives the reason to return, the depth to go on from, and the number of itemsets found.
     """
-    n_found = work = np.int64(0)
+    n_found: Any = np.int64(0)  # a literal would compile `_report` twice
+    work = 0
     while depth >= 0:
         table = stack.tables[depth]
         if table.next_branch == table.end_branch:

@@ -13,29 +13,39 @@ from patterns_jit.engine.jit import inlined, kernel
 
 #: What reading a row costs besides its cells, in cells.
 STEPS_IN_ROW = 6
+#: Rows count as no longer than this, so that the number of their subsets fits a float.
+LONGEST_GUESSED = 500
 
 
 @kernel
 def deal_pieces(branches: np.ndarray, first: int, last: int, threshold: int) -> None:
     """Deal out the pieces `first` to `last`, both included."""
-    total = 0.0
+    all_few = all_many = 0.0
     for branch in branches:
-        total += _likely_work(branch, threshold)
+        few, many = _likely_work(branch, threshold)
+        all_few, all_many = all_few + few, all_many + many
     done, piece = 0.0, first
     for branch in branches:
-        done += _likely_work(branch, threshold)
-        following = first + int(done / total * (last - first + 1))
+        few, many = _likely_work(branch, threshold)
+        done += (few / all_few + many / all_many) / 2  # half the pieces go by each guess
+        following = first + int(done * (last - first + 1))
         branch.first_piece = min(piece, last)
         branch.last_piece = min(max(piece, following - 1), last)
         piece = following
 
 
 @inlined
-def _likely_work(branch: Any, threshold: int) -> float:
-    # Only operations that IEEE 754 fixes to the last bit, so that all machines agree.
+def _likely_work(branch: Any, threshold: int) -> tuple[float, float]:
+    """Two guesses: for rows that part after a few more nodes, and for rows that stay together.
+
+    They use only operations that IEEE 754 fixes to the last bit, so that all machines agree.
+    """
     if branch.bound < threshold:
-        return 1.0
-    slack = branch.bound / threshold
+        return 1.0, 1.0
     n_rows = branch.stop - branch.start
-    subsets = float(1 << min(branch.cells // n_rows, 60))
-    return (branch.cells + STEPS_IN_ROW * n_rows) * min(slack * slack * slack, subsets)
+    slack = branch.bound / threshold
+    steps = many = float(branch.cells + STEPS_IN_ROW * n_rows)
+    length = min(branch.cells // n_rows, LONGEST_GUESSED)
+    for _ in range(length):
+        many *= min(slack, 2.0)
+    return steps * min(slack * slack * slack, 2.0**length), many

@@ -4,6 +4,7 @@ This search keeps utilities only, and looks only for those above the k-th best s
 that floor rises depends on the schedule, but where it ends does not.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -82,12 +83,15 @@ def leaders_of(
             leaders.add(chunk.values["utility"])
         # The pieces are dealt out by the threshold, so first raise it by a short search.
         probe = RisingSearch(root, k)
-        for _ in islice(probe(0), _PAUSES_IN_PROBE):
-            pass
-        leaders.floor = max(leaders.floor, probe.leaders.floor)
-        root = root._replace(goal=root.goal._replace(threshold=leaders.floor + 1))
-        root, pieces = split(root, runner.width)
-        for _ in runner.run(partial(RisingSearch, root, k), pieces, label="ranking", guard=admit):
-            pass
+        pauses = list(islice(probe(0), _PAUSES_IN_PROBE))
+        if len(pauses) < _PAUSES_IN_PROBE:  # that was the whole search
+            for found in filter(None, pauses):
+                admit(found)
+        else:
+            leaders.floor = max(leaders.floor, probe.leaders.floor)
+            goal = root.goal._replace(threshold=leaders.floor + 1)
+            root, pieces = split(root._replace(goal=goal), runner.width)
+            factory = partial(RisingSearch, root, k)
+            deque(runner.run(factory, pieces, label="ranking", guard=admit), maxlen=0)
         leaders.settle()
     return leaders

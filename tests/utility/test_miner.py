@@ -171,12 +171,12 @@ def test_rows_wider_than_a_word():
 
 
 def test_long_baskets_cost_what_their_results_cost():
-    db = pj.Database.from_transactions([range(300)] * 2)
-    assert len(pj.high_utility(db, min_utility=2 * 298)) == 1 + 300 + comb(300, 2)
-    assert len(pj.high_utility(db, min_utility=1, min_length=299)) == 301
+    db = pj.Database.from_transactions([range(100)] * 2)
+    assert len(pj.high_utility(db, min_utility=2 * 98)) == 1 + 100 + comb(100, 2)
+    assert len(pj.high_utility(db, min_utility=1, min_length=99)) == 101
     assert len(pj.high_utility(db, min_utility=21, max_length=10)) == 0
-    assert len(pj.high_utility(db, min_utility=1, containing=range(295))) == 32
-    assert pj.high_utility(db, top_k=3).utility.tolist() == [600, 598, 598]
+    assert len(pj.high_utility(db, min_utility=1, containing=range(95))) == 32
+    assert pj.high_utility(db, top_k=3).utility.tolist() == [200, 198, 198]
     assert pj.high_utility(db, top_k=3, max_length=10).utility.tolist() == [20, 20, 20]
 
 

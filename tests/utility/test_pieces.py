@@ -9,7 +9,7 @@ import pytest
 import patterns_jit as pj
 from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import join
-from patterns_jit.utility import roots
+from patterns_jit.utility import roots, top
 from patterns_jit.utility.levels import Query, levels_of, start
 from patterns_jit.utility.search import Search, split
 from tests.utility import naive
@@ -38,7 +38,8 @@ def test_threads_blocks_and_row_order_change_nothing(options, monkeypatch):
         assert listed(pj.high_utility(shuffled, threads=threads, **options)) == expected
 
 
-def test_a_large_result_agrees_with_counting_and_with_top_k():
+def test_a_large_result_agrees_with_counting_and_with_top_k(monkeypatch):
+    monkeypatch.setattr(top, "_PAUSES_IN_PROBE", 3)  # so that the workers have something left
     db = database()
     found = pj.high_utility(db, min_utility=THRESHOLD, threads=3)
     assert (found.utility == db.utility(found)).all()
