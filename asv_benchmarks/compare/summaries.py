@@ -5,6 +5,7 @@ Run as ``python -m asv_benchmarks.compare.summaries [methods|errors|answers] [da
 
 import sys
 from functools import partial
+from time import perf_counter
 
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
@@ -55,13 +56,19 @@ def answers(name, db, delta, _, supports):
     pj.summarize(db, min_support=supports[0], delta=delta).estimate(queries[:1])  # loads kernels
     (first,) = best_times(partial(summary.estimate, queries[:1]), repeats=1)
     (million,) = best_times(partial(summary.estimate, queries))
-    print_row(f"{name}, {supports[-1]:.0%}", f"{len(summary):,}", first, million)
+    try:
+        start = perf_counter()
+        n_found = len(summary.recover(max_results=20_000_000))
+        recovery = f"{n_found:,} in {perf_counter() - start:.1f} s"
+    except pj.TooManyResults:
+        recovery = "over 20 million"
+    print_row(f"{name}, {supports[-1]:.0%}", f"{len(summary):,}", first, million, recovery)
 
 
 TABLES = {
     methods: ["data, support, delta", "result", "itemsets", "error", "seconds"],
     errors: ["data", "delta", "support: error", *[""] * 5],
-    answers: ["data, support", "itemsets", "first estimate, s", "a million more, s"],
+    answers: ["data, support", "itemsets", "first estimate, s", "a million more, s", "recover"],
 }
 
 

@@ -35,32 +35,44 @@ def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tre
     `places` has the new rank of each item plus 1, or 0 to leave it out. The new tree's header is
     as long as its ranks, and receives their first nodes.
     """
-    nodes, n_ranks, work = chain.nodes, len(tree.header), nursery.cells
+    n_ranks, work = len(tree.header), nursery.cells
     holders, weights, tips, child = work[0], work[1], work[2], work[3]
-    parent, weight = work[4], work[5]
-    starts, first, chains = nursery.starts[: n_ranks + 2], nursery.by_rank[0], nursery.by_rank[1:]
+    starts, chains = nursery.starts[: n_ranks + 2], nursery.by_rank[1:]
+    # A counting sort of the paths by rank. The first pass serves only to count.
     for place in range(len(starts)):
         starts[place] = 0
-    # A counting sort of the paths by rank: first the sizes, then the paths themselves.
-    for filling in range(2):
-        node, path = np.uint32(chain.head), 0
-        while node:
-            weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
-            while above:
-                place = int(np.int64(places[nodes[above, ITEM]]))
-                if place:
-                    if filling:
-                        holders[starts[place]] = path
-                    starts[place + 1 - filling] += 1
-                above = nodes[above, PARENT]
-            node, path = nodes[node, LINK], path + 1
-        for rank in range(0 if filling else n_ranks):
-            starts[rank + 2] += starts[rank + 1]
-            chains[0, rank] = chains[1, rank] = 0
-    first = first[: n_ranks + 1]
+    _list_paths(chain, places, starts[1:], holders, weights, tips)
+    for rank in range(n_ranks):
+        starts[rank + 2] += starts[rank + 1]
+        chains[0, rank] = chains[1, rank] = 0
+    _list_paths(chain, places, starts, holders, weights, tips)
+
+    first, parent, weight = nursery.by_rank[0, : n_ranks + 1], work[4], work[5]
     grow(Rows(starts[:-1], holders), weights, tips, child, Sapling(first, parent, weight))
-    n_nodes = int(np.int64(first[n_ranks]))
+    n_nodes = first[n_ranks]
     lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree.nodes, work[6:], chains)
     for rank in range(n_ranks):
         tree.header[rank, HEAD] = chains[0, rank]
     return at + n_nodes - 1
+
+
+@subkernel
+def _list_paths(
+    chain: Chain,
+    places: np.ndarray,
+    cursors: np.ndarray,
+    holders: np.ndarray,
+    weights: np.ndarray,
+    tips: np.ndarray,
+) -> None:
+    """Number the chain's paths, and write each to `holders` at the cursors of its items' places."""
+    nodes, node, path = chain.nodes, np.uint32(chain.head), 0
+    while node:
+        weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
+        while above:
+            place = places[nodes[above, ITEM]]
+            if place:
+                holders[cursors[place]] = path
+                cursors[place] += 1
+            above = nodes[above, PARENT]
+        node, path = nodes[node, LINK], path + 1

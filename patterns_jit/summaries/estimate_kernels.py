@@ -11,7 +11,7 @@ from patterns_jit.engine.jit import inlined, kernel, subkernel
 from patterns_jit.summaries.near_miss_kernels import MAX_GROUPS, NearMisses
 from patterns_jit.summaries.superset_kernels import WORK_BUDGET, Walk, seek
 
-# How many of a query's closest supersets have their near misses read.
+# How many of a query's shortest supersets have their near misses read.
 _WITNESSES = 16
 _ONE = np.uint64(1)
 
@@ -85,6 +85,7 @@ def _answer(evidence: Evidence, walk: Walk, members: np.ndarray) -> tuple[float,
     estimate, lower, upper, seen = 0.0, 0, 0.0, 0
     for place in range(walk.size[size]):
         word = np.uint32(walk.at[size, place])
+        # Past the witnesses, skip the words that can move neither bound.
         if seen >= _WITNESSES and evidence.most[word] <= lower and not len(evidence.ceiling):
             growth = evidence.growth[np.uint64(evidence.longest[word] - size)]
             if upper >= min(cap, evidence.most[word] * growth):

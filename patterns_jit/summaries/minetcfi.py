@@ -7,12 +7,12 @@ import numpy as np
 
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows
+from patterns_jit.engine.arenas import enlarged
 from patterns_jit.engine.runner import Runner
 from patterns_jit.frequency.forest import forest
-from patterns_jit.frequency.search import Source
+from patterns_jit.frequency.source import Source
 from patterns_jit.frequency.state import Control, Stack
 from patterns_jit.frequency.tree import Tree
-from patterns_jit.frequency.worker import _enlarged
 from patterns_jit.results.collect import ResultLimit
 from patterns_jit.summaries.conditional_tree import Nursery
 from patterns_jit.summaries.extensions import extensions
@@ -31,7 +31,7 @@ def minetcfi(
     columns = np.flatnonzero(source.counts >= min_count)
     columns = columns[np.argsort(-source.counts[columns], kind="stable")].astype(np.int32)
     root = forest(source.saplings(columns), source.counts[columns], runner)
-    miner = _new_miner(root, min_count, delta, source.longest)
+    miner = _new_miner(source, root, min_count, delta)
     # Each branch prunes by what the earlier ones found, so the search is one piece.
     (kept,) = runner.local.run(lambda: partial(_mine, limit), [miner], label="mining")
     rows = Rows(kept.indptr, columns[kept.indices])
@@ -48,9 +48,9 @@ def minetcfi(
     )
 
 
-def _new_miner(root: Tree, min_count: int, delta: float, longest: int) -> Miner:
+def _new_miner(source: Source, root: Tree, min_count: int, delta: float) -> Miner:
     """A miner at the root, whose arenas hold just their unused first rows."""
-    n_ranks, size = len(root.header), longest + 1
+    n_ranks, size = len(root.header), source.longest + 1
     stack = Stack(
         trees=Tree.empty(1, 1),
         frames=np.zeros(size, FRAME),
@@ -61,7 +61,7 @@ def _new_miner(root: Tree, min_count: int, delta: float, longest: int) -> Miner:
         path=np.empty((2, 0), np.uint32),
     )
     frame = stack.frames[0]
-    frame["end_row"] = frame["n_left"] = n_ranks
+    frame["count"], frame["end_row"], frame["n_left"] = source.n_rows, n_ranks, n_ranks
     frame["end_node"], frame["root"], frame["end_indexed"] = 1, 1, 2
     return Miner(
         min_count,
@@ -97,13 +97,12 @@ def _mine(limit: ResultLimit, miner: Miner) -> Iterator[Kept | None]:
 def _with_room(miner: Miner) -> Miner:
     """The miner, with the arenas enlarged that the kernel found too small."""
     arenas = [miner.stack.trees, [miner.tcfi], [miner.heads], miner.kept[:3], miner.kept[3:]]
+    *wanted, (_, n_cells) = miner.control.wanted.tolist()
     trees, (tcfi,), (heads,), itemsets, entries = (
-        [_enlarged(array, used, needed) if needed else array for array in arrays]
-        for arrays, (used, needed) in zip(
-            arenas, miner.control.wanted[:CELLS].tolist(), strict=True
-        )
+        [enlarged(array, used, needed) if needed else array for array in arrays]
+        for arrays, (used, needed) in zip(arenas, wanted, strict=True)
     )
-    if n_cells := miner.control.wanted[CELLS, 1]:
+    if n_cells:
         cells = np.empty((len(miner.nursery.cells), 2 * n_cells), np.uint32)
         miner = miner._replace(nursery=miner.nursery._replace(cells=cells))
     miner.control.wanted[:] = 0

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel, subkernel
+from patterns_jit.engine.sorting import sort
 from patterns_jit.frequency.projection import Chain, tally_items
 from patterns_jit.frequency.state import Control, Stack, _record, has_room
 from patterns_jit.frequency.tree import HEAD, ITEM, LINK, PARENT, WEIGHT, Tree
-from patterns_jit.frequency.tree_search import _sort
 from patterns_jit.summaries.conditional_tree import Nursery, reordered_tree
 from patterns_jit.summaries.tcfi_tree import (
     CHILD,
@@ -61,7 +61,7 @@ def advance(miner: Miner) -> bool:
     while cursor.depth >= 0:
         frame = miner.stack.frames[cursor.depth]
         n_items = frame.end_row - frame.first_row
-        if cursor.budget <= 0 or not _has_room_for_results(miner, n_items + 1):
+        if cursor.budget <= 0 or not _has_room_for_results(miner, frame):
             return False
         if frame.n_left == n_items and _is_single_path(miner, frame):
             _settle_path(miner, frame)
@@ -75,8 +75,10 @@ def advance(miner: Miner) -> bool:
 
 
 @inlined
-def _has_room_for_results(miner: Miner, n_new: int) -> bool:
+def _has_room_for_results(miner: Miner, frame: Any) -> bool:
+    """A step keeps at most the starts of one path, and those differ in count."""
     control, kept, n_kept = miner.control, miner.kept, miner.control.cursor[0].n_kept
+    n_new = min(frame.end_row - frame.first_row + 1, len(miner.prefix), frame.count)
     n_entries = n_new * len(miner.prefix)
     fits = has_room(control, ITEMSETS, n_kept + 1, n_new, len(kept.counts))
     return fits & has_room(control, ENTRIES, kept.indptr[n_kept], n_entries, len(kept.indices))
@@ -243,7 +245,7 @@ def _list_frequent(stack: Stack, n_touched: int, min_count: int) -> int:
             n_frequent += 1
         else:
             stack.tally[item] = 0
-    _sort(stack.ordered[:n_frequent])
+    sort(stack.ordered[:n_frequent])
     for at in range(n_frequent):
         stack.ordered[at] &= 0xFFFFFFFF
     return n_frequent

@@ -7,7 +7,7 @@ from patterns_jit.data.thresholds import count_threshold
 from patterns_jit.engine.options import fraction, length_limits, one_of
 from patterns_jit.engine.runner import Runner
 from patterns_jit.frequency.miners import Query
-from patterns_jit.frequency.search import required_columns
+from patterns_jit.frequency.source import required_columns
 from patterns_jit.results.collect import ResultLimit, join
 from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.summaries.summary import KIND, METHOD_RECORDS, Summary

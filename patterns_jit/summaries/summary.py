@@ -12,7 +12,8 @@ from patterns_jit.data.rows import Rows
 from patterns_jit.engine.options import fraction, length_limits, whole_number
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
-from patterns_jit.frequency.search import Source, search
+from patterns_jit.frequency.search import search
+from patterns_jit.frequency.source import Source
 from patterns_jit.frequency.state import ALL, Goal
 from patterns_jit.results.collect import ResultLimit, join
 from patterns_jit.results.itemsets import Itemsets

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import subkernel
-from patterns_jit.frequency.tree_search import _sort
+from patterns_jit.engine.sorting import sort
 
 # The columns of a node. OWNER is the closest of the itemsets whose paths pass through it, and NEXT
 # the rank's next node. Siblings form a digital search tree, through EVEN and ODD. Row 0 is no node.
@@ -65,7 +65,7 @@ def take_in(kept: Kept, itemset: int, length: int, count: int) -> None:
 def insert(tree: Conditional, end: int, path: np.ndarray, kept: Kept, itemset: int) -> int:
     """Sort an itemset's path and add it, with new nodes from `end` on. Gives the new end."""
     nodes, parent = tree.nodes, tree.root
-    _sort(path)
+    sort(path)
     for level, rank in enumerate(path):
         digits = rank
         holder, column = parent, np.int64(CHILD)
