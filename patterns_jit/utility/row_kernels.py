@@ -8,6 +8,7 @@ import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.sorting import sort
 from patterns_jit.utility.structures import FIXED, Goal, Scratch, Source
 
 _UNLIMITED = 2**63 - 1
@@ -132,7 +133,7 @@ def key_bit(rank: int) -> int:
 def sort_cells(ranks: np.ndarray, units: np.ndarray, key: int, scratch: Scratch) -> None:
     """Sort a row's ranks, and fetch their units from `scratch.units`, which has them by rank."""
     if key < 0:
-        sort_by_reach(ranks, scratch.reach)  # all 0, so by rank
+        sort(ranks)
     for cell in range(len(ranks)):
         if key > 0:
             ranks[cell] = lowest_bit(key)

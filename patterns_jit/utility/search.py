@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from patterns_jit.data.rows import Rows
+from patterns_jit.engine.arenas import enlarged
 from patterns_jit.results.collect import Chunk
 from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed, search
 from patterns_jit.utility.sharing import LONGEST_GUESSED, STEPS_IN_ROW, deal_pieces
@@ -83,19 +84,10 @@ class Search:
         branches, rows, cells, occurrences, buckets = room_needed(table, branch)
         self._stack = Stack(
             stack.tables,
-            _grown(stack.branches, table["end_branch"], branches),
-            _grown(stack.rows, table["end_row"], rows),
-            _grown(stack.ranks, table["end_cell"], cells),
-            _grown(stack.units, table["end_cell"], cells),
-            _grown(stack.occurrences, table["end_occurrence"], occurrences),
-            _grown(stack.buckets, 0, buckets),
+            enlarged(stack.branches, table["end_branch"], branches),
+            enlarged(stack.rows, table["end_row"], rows),
+            enlarged(stack.ranks, table["end_cell"], cells),
+            enlarged(stack.units, table["end_cell"], cells),
+            enlarged(stack.occurrences, table["end_occurrence"], occurrences),
+            enlarged(stack.buckets, 0, buckets),
         )
-
-
-def _grown(array: np.ndarray, used: int, needed: int) -> np.ndarray:
-    """Room that is never written takes no memory, so only the part in use is copied."""
-    if needed <= len(array):
-        return array
-    larger = np.empty(needed + needed // 2 + 2**14, array.dtype)
-    larger[:used] = array[:used]
-    return larger

@@ -1,6 +1,7 @@
 """The result and its order do not depend on how the work is cut up or scheduled."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -36,6 +37,14 @@ def test_threads_blocks_and_row_order_change_nothing(options, monkeypatch):
     for threads in (2, 7):
         shuffled = database(np.random.default_rng(threads).permutation(MATRIX))
         assert listed(pj.high_utility(shuffled, threads=threads, **options)) == expected
+
+
+@pytest.mark.parametrize("options", [{"min_utility": THRESHOLD}, {"top_k": 3000}])
+def test_an_executor_changes_nothing(options, monkeypatch):
+    monkeypatch.setattr(top, "_PAUSES_IN_PROBE", 3)
+    with ThreadPoolExecutor(3) as executor:
+        found = pj.high_utility(database(), executor=executor, **options)
+    assert listed(found) == listed(pj.high_utility(database(), **options))
 
 
 def test_a_large_result_agrees_with_counting_and_with_top_k(monkeypatch):
