@@ -81,7 +81,8 @@ def rules(
     min_confidence = fraction("min_confidence", min_confidence, zero=True)
     if not is_number(min_lift) or min_lift < 0:
         raise InputError(f"min_lift must be a number of at least 0, not {min_lift!r}")
-    limit, runner = ResultLimit(max_results, ADVICE), Runner(threads, executor, False).local
+    limit = ResultLimit(max_results, ADVICE, noun="rules")
+    runner = Runner(threads, executor, False).local
     itemsets = _counted(itemsets, database, runner)
     antecedent = _side(itemsets, antecedents, "max_antecedent_length", max_antecedent_length)
     consequent = _side(itemsets, consequents, "max_consequent_length", max_consequent_length)

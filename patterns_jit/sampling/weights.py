@@ -59,14 +59,12 @@ def plan_draws(database: Database, target: Target, runner: Runner) -> tuple[Plan
     log_unit = -decimals * math.log(10)
     if units is not None and len(units) and units.min() == units.max() > 0:
         # Utility is then length times count times a constant, and needs no table for each cell.
-        log_unit, units, measure = (
-            log_unit + math.log(units[0]),
-            None,
-            Measure(False, measure.power + 1),
-        )
+        log_unit += math.log(units[0])
+        units, measure = None, Measure(False, measure.power + 1)
     pools, units, shared = _pools(database, units, fixed)
     fewest, most = _numbers_to_take(target, pools)
 
+    # Each source has an amount and a menu. Those with a lead come first.
     leads, amounts, menu = np.zeros(0, np.int64), shared, 2 * pools.lengths
     if units is not None:
         leads, pool_utility = _alias_tables(pools.indptr, units, runner)

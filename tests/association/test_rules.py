@@ -77,7 +77,7 @@ def test_long_itemsets_are_quick_with_a_short_side():
     assert len(pj.rules(maximal, max_consequent_length=1)) == 200
     assert len(pj.rules(maximal, max_antecedent_length=1)) == 200
     assert len(pj.rules(maximal, consequents=[3, 4])) == 3
-    with pytest.raises(pj.TooManyResults, match=r"max_results=1,000 .*max_consequent_length"):
+    with pytest.raises(pj.TooManyResults, match=r"max_results=1,000 rules.*max_consequent_length"):
         pj.rules(maximal, max_results=1000)
 
 
