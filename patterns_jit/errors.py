@@ -11,6 +11,10 @@ class InputError(ValueError):
 class TooManyResults(ValueError):
     """A result passed ``max_results``, or would not fit in memory."""
 
+    #: What was passed, and about how many results would have fitted.
+    cause: str = ""
+    room: int = 0
+
 
 def listing(values: Iterable[object], most: int = 8) -> str:
     """The first few of `values`, quoted for a message."""

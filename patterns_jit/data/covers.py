@@ -40,13 +40,23 @@ class Covers:
 
     def utility(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
         """In whole units."""
+        if self._only_unit is not None and itemsets.indices.max(initial=0) < self._database.n_items:
+            return self.count(itemsets, runner) * itemsets.lengths * self._only_unit
         return self._measure(itemsets, self.units, runner)
+
+    @cached_property
+    def _only_unit(self) -> int | None:
+        """The utility that all cells have, as in data without quantities, or else None."""
+        units = self._database.amounts.units
+        return int(units[0]) if len(units) and units.min() == units.max() else None
 
     def holding(self, itemset: np.ndarray) -> np.ndarray:
         """The transactions that hold every node of one itemset, in ascending order."""
-        found = np.arange(len(self._database), dtype=np.int32)
-        for node in itemset:
-            found = np.intersect1d(found, self.transactions.row(node), assume_unique=True)
+        lists = sorted(map(self.transactions.row, itemset), key=len)
+        found = lists[0].copy() if lists else np.arange(len(self._database), dtype=np.int32)
+        for other in lists[1:]:
+            if len(found):
+                found = found[other.take(np.searchsorted(other, found), mode="clip") == found]
         return found
 
     def _by_node(self, values: np.ndarray) -> tuple[Rows, np.ndarray]:

@@ -1,5 +1,6 @@
 """How much memory this process may still take."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,15 +14,19 @@ _CONTAINER_FILES = [
 
 
 def free_memory() -> int:
-    """Bytes left under the tightest of the machine's, the container's and the process's limits."""
+    """Bytes left under the tightest of the limits on the machine, container and process."""
     room = [psutil.virtual_memory().available]
-    for limit, statistics, used in _CONTAINER_FILES:
+    for most, statistics, used in _CONTAINER_FILES:
         with suppress(OSError, ValueError, KeyError):  # no such container, or no limit
             fields = dict(line.split() for line in Path(statistics).read_text().splitlines())
-            room.append(int(Path(limit).read_text()) - int(fields[used]))
+            room.append(int(Path(most).read_text()) - int(fields[used]))
     if psutil.LINUX:
         process = psutil.Process()
         address_space = process.rlimit(psutil.RLIMIT_AS)[0]
         if address_space != psutil.RLIM_INFINITY:
             room.append(address_space - process.memory_info().vms)
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):  # not on a worker
+            if limit := distributed.get_worker().memory_manager.memory_limit:
+                room.append(limit - psutil.Process().memory_info().rss)
     return max(min(room), 0)

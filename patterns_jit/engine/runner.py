@@ -19,6 +19,7 @@ from typing import Any, Generic, TypeVar
 
 from patterns_jit.engine.options import whole_number
 from patterns_jit.engine.progress import Progress
+from patterns_jit.engine.remote import run_remotely, width_of
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -52,7 +53,7 @@ class Runner:
     @property
     def width(self) -> int:
         """How many pieces can run at once, here or on the executor."""
-        return self.cores
+        return self.cores if self.executor is None else width_of(self.executor)
 
     @property
     def local(self) -> "Runner":
@@ -70,12 +71,16 @@ class Runner:
     ) -> Iterator[Result]:
         """Yield the results of all pieces, in order.
 
-        `guard` sees each result as soon as it exists, and stops the run by raising. With
+        `guard` sees each result as soon as it exists, and stops the run by raising. If it has
+        a method ``for_piece``, what that gives guards each piece in its own process. With
         `streaming`, workers wait for the consumer, so that few results are held at a time.
         """
         with closing(Progress(label, len(pieces), self.progress)) as progress:
-            run = _ThreadedRun(factory, pieces, guard, streaming)
-            yield from run.results(min(self.cores, len(pieces)), progress)
+            if self.executor is None:
+                run = _ThreadedRun(factory, pieces, guard, streaming)
+                yield from run.results(min(self.cores, len(pieces)), progress)
+            elif pieces:
+                yield from run_remotely(self.executor, factory, pieces, guard, streaming, progress)
 
     def map(
         self, function: Callable[[Piece], Result], pieces: Sequence[Piece], *, label: str

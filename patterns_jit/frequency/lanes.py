@@ -6,11 +6,14 @@ Numba has no vector type, so this gives it one. LLVM maps it to whatever the pro
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 16
+
+# Callers leave out an intrinsic's first argument, which a type checker cannot know.
+intrinsic: Any = extending.intrinsic
 
 _LANE = ir.IntType(32)
 _VECTOR = ir.VectorType(_LANE, LANES)
@@ -59,6 +62,20 @@ def store(typing: Any, array: Any, at: Any, block: Any) -> Any:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
     return types.none(array, types.int64, _block), generate
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Ask for the cache line of an array's flat position `at`, which may lie outside it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _LANE, _LANE, _LANE])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _LANE(0), _LANE(3), _LANE(1)])  # a read of data, to keep
+
+    return types.none(array, types.int64), generate
 
 
 @intrinsic

@@ -26,6 +26,7 @@ from patterns_jit.frequency.state import (
     may_grow,
     must_pause,
 )
+from patterns_jit.frequency.tree import signed
 
 MAX_CANDIDATES = 62
 MAX_WIDTH = 256
@@ -65,7 +66,7 @@ def search_masks(goal: Goal, control: Control, masks: Masks, found: Found) -> bo
 
         first_row, totals, width = frame.first_row + frame.n_rows, frame.end_lane, frame.width
         n_rows = _project(masks, frame, chosen)
-        weight = np.int64(counters[np.uint64(totals + lowest_bit(chosen))])
+        weight = signed(counters[np.uint64(totals + lowest_bit(chosen))])
         inside = frame.inside | chosen
         perfect = _lanes_reaching(counters, totals, width, weight) & ~inside
         if goal.delta == ALL:
@@ -114,7 +115,7 @@ def row_for(masks: Masks, key: int, first_row: int, new_row: int, slot_bits: int
     slot = np.uint64(shift_right(key * _GOLDEN, 64 - slot_bits))
     seen = masks.table[slot]
     matches = (seen >= first_row) & (seen < new_row) & (masks.keys[seen] == key)
-    row = np.int64(seen) if matches else new_row
+    row = signed(seen) if matches else new_row
     masks.table[slot] = row
     return row
 
@@ -147,9 +148,9 @@ def _merge(masks: Masks, frame: Any) -> None:
     for old in range(np.uint64(first_row), np.uint64(first_row + frame.n_rows)):
         key, weight, source = keys[old] & candidates, weights[old], places[old]
         row = np.uint64(row_for(masks, key, first_row, new_row, slot_bits))
-        is_new = np.int64(row) == new_row
+        is_new = signed(row) == new_row
         new_row += is_new
-        place = base + (np.int64(row) - first_row) * width
+        place = base + (signed(row) - first_row) * width
         so_far = 0 if is_new else place
         keys[row], weights[row], places[row] = key, weight + weights[row] * (not is_new), place
         for at in range(0, width, LANES):
@@ -181,7 +182,7 @@ def _next_branch(goal: Goal, masks: Masks, frame: Any) -> tuple[int, int]:
     rarest, left = 1 << 62, candidates
     while left:
         lane = lowest_bit(left)
-        count = np.int64(masks.counters[np.uint64(frame.totals + lane)])
+        count = signed(masks.counters[np.uint64(frame.totals + lane)])
         rarest = min(rarest, count << 6 | 63 - lane)
         left &= left - 1
     chosen = 1 << 63 - (rarest & 63)
@@ -203,7 +204,7 @@ def _project(masks: Masks, frame: Any, chosen: int) -> int:
         for row in range(first, end):
             total = add(total, load(counters, places[row] + at))
         store(counters, frame.end_lane + at, total)
-    return np.int64(end - first)
+    return signed(end - first)
 
 
 @inlined

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from patterns_jit.data.database import Database, require_database
+from patterns_jit.data.database import Database
+from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.data.thresholds import count_threshold
 from patterns_jit.engine.options import exactly_one, length_limits, whole_number
 from patterns_jit.engine.runner import Runner
-from patterns_jit.frequency.search import Source, search
+from patterns_jit.errors import TooManyResults
+from patterns_jit.frequency.search import search
+from patterns_jit.frequency.source import Source
 from patterns_jit.frequency.state import ALL, Goal
 from patterns_jit.frequency.top import top_itemsets
 from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
@@ -18,7 +21,7 @@ _DELTAS = {"frequent": ALL, "closed": 0.0, "maximal": 1.0}
 
 
 def frequent(
-    db: Database,
+    db: AnyDatabase,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -72,7 +75,7 @@ def frequent(
 
 
 def closed(
-    db: Database,
+    db: AnyDatabase,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -101,7 +104,7 @@ def closed(
 
 
 def maximal(
-    db: Database,
+    db: AnyDatabase,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -129,7 +132,9 @@ def maximal(
     return Query(**locals()).itemsets("maximal")
 
 
-def iter_frequent(db: Database, *, batch_size: int = 100_000, **options: Any) -> Iterator[Itemsets]:
+def iter_frequent(
+    db: AnyDatabase, *, batch_size: int = 100_000, **options: Any
+) -> Iterator[Itemsets]:
     """Mine as `frequent` does, in batches, so that the result may be larger than memory.
 
     The itemsets and their order are the same. There is always one batch, which may be empty.
@@ -144,7 +149,9 @@ def iter_frequent(db: Database, *, batch_size: int = 100_000, **options: Any) ->
     return Query(db, **options).batches("frequent", batch_size)
 
 
-def iter_closed(db: Database, *, batch_size: int = 100_000, **options: Any) -> Iterator[Itemsets]:
+def iter_closed(
+    db: AnyDatabase, *, batch_size: int = 100_000, **options: Any
+) -> Iterator[Itemsets]:
     """Mine as `closed` does, in batches. See `iter_frequent`.
 
     Examples
@@ -161,7 +168,7 @@ def iter_closed(db: Database, *, batch_size: int = 100_000, **options: Any) -> I
 class Query:
     """The options that the miners share, and the steps from them to a result."""
 
-    db: Database
+    db: AnyDatabase
     min_support: float | None = None
     min_count: int | None = None
     top_k: int | None = None
@@ -179,7 +186,7 @@ class Query:
 
     def chunks(self, delta: float, *, streaming: bool = False) -> Iterator[Chunk]:
         """The itemsets that no frequent superset matches within `delta`, or all for `ALL`."""
-        db = require_database(self.db)
+        db = require_any_database(self.db)
         exactly_one(min_support=self.min_support, min_count=self.min_count, top_k=self.top_k)
         source = Source(db, self.containing, self.runner)
         goal = Goal(1, delta, *length_limits(self.min_length, self.max_length, source.longest))
@@ -189,7 +196,7 @@ class Query:
         goal = goal._replace(min_count=count_threshold(len(db), self.min_support, self.min_count))
         advice = "raise the threshold, or set max_length"
         limit = ResultLimit(self.max_results, advice, held=not streaming)
-        return search(source, goal, limit, streaming=streaming)
+        return _with_suggestion(search(source, goal, limit, streaming=streaming), source, goal)
 
     def itemsets(self, kind: str) -> Itemsets:
         return self.result(join(self.chunks(_DELTAS[kind]), ["count"]), kind)
@@ -204,3 +211,16 @@ class Query:
         return Itemsets(
             chunk.rows, db.items, chunk.values, kind=kind, n_transactions=len(db), database=db
         )
+
+
+def _with_suggestion(chunks: Iterator[Chunk], source: Source, goal: Goal) -> Iterator[Chunk]:
+    """The same chunks. If they are too many, the error says which options would do."""
+    try:
+        yield from chunks
+    except TooManyResults as error:
+        from patterns_jit.frequency.forecast import suggestion
+
+        if isinstance(source.database, Database) and (hint := suggestion(source, goal, error.room)):
+            error.args = (f"{error.cause}; {hint}",)
+        # The traceback would keep the results found so far alive for as long as the error is.
+        raise error.with_traceback(None) from None

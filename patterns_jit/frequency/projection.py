@@ -10,10 +10,10 @@ import numpy as np
 
 from patterns_jit.engine.bits import shift_right
 from patterns_jit.engine.jit import inlined
-from patterns_jit.frequency.lanes import LANES, add, load, spread, store
+from patterns_jit.frequency.lanes import LANES, add, load, prefetch, spread, store
 from patterns_jit.frequency.mask_search import row_for, slot_bits_for
 from patterns_jit.frequency.state import Masks, Stack
-from patterns_jit.frequency.tree import END, HEAD, ITEM, LINK, PARENT, WEIGHT
+from patterns_jit.frequency.tree import END, HEAD, ITEM, LINK, PARENT, WEIGHT, signed
 
 
 class Chain(NamedTuple):
@@ -39,6 +39,7 @@ def tally_items(chain: Chain, stack: Stack, n_candidates: int, only_whole: bool)
     n_nodes = n_visited = whole = 0
     node = np.uint32(chain.head)
     while node:
+        following = _follow(nodes, node)
         weight, above, depth = nodes[node, WEIGHT], nodes[node, PARENT], 0
         if not only_whole or _depth(nodes, node) == n_candidates:
             while above:
@@ -52,12 +53,21 @@ def tally_items(chain: Chain, stack: Stack, n_candidates: int, only_whole: bool)
                     item = touched[n_touched] = nodes[below, ITEM]
                     n_touched += np.uint64(tally[item] == 0)
                     tally[item] += nodes[below, WEIGHT]
-                n_visited += np.int64(nodes[node, END]) - np.int64(node)
+                n_visited += signed(nodes[node, END]) - signed(node)
             n_nodes += 1
             n_visited += depth
-            whole += np.int64(weight) * (depth == n_candidates)
-        node = nodes[node, LINK]
-    return Tallied(np.int64(n_touched), n_nodes, n_visited, whole)
+            whole += signed(weight) * (depth == n_candidates)
+        node = following
+    return Tallied(signed(n_touched), n_nodes, n_visited, whole)
+
+
+@inlined
+def _follow(nodes: np.ndarray, node: int) -> int:
+    """The next node of the chain. It lies far away, so start to fetch it and its neighbours."""
+    following = nodes[node, LINK]
+    for offset in (0, -16, -32, 16):
+        prefetch(nodes, 5 * signed(following) + offset)
+    return following
 
 
 @inlined
@@ -81,6 +91,7 @@ def copy_tree(chain: Chain, stack: Stack, first_node: int) -> int:
     end, last_depth = np.uint64(first_node), 0
     node = np.uint32(chain.head)
     while node:
+        following = _follow(nodes, node)
         depth, above = 0, nodes[node, PARENT]
         while above:
             item = items[np.uint64(depth)] = nodes[above, ITEM]
@@ -92,7 +103,7 @@ def copy_tree(chain: Chain, stack: Stack, first_node: int) -> int:
                 item = items[np.uint64(depth - 1 - level)]
                 shared = shared and level < last_depth and new[path[level], ITEM] == item
                 if not shared:
-                    row = np.uint64(first_node - 1 + np.int64(tally[item]))
+                    row = np.uint64(first_node - 1 + signed(tally[item]))
                     new[end, ITEM], new[end, WEIGHT], new[end, PARENT] = item, 0, parent
                     new[end, LINK], header[row, HEAD], path[level] = header[row, HEAD], end, end
                     end += np.uint64(1)
@@ -106,8 +117,8 @@ def copy_tree(chain: Chain, stack: Stack, first_node: int) -> int:
                 new[path[level], WEIGHT] += nodes[node, WEIGHT]
                 new[path[level], END] = end
             last_depth = depth
-        node = nodes[node, LINK]
-    return np.int64(end)
+        node = following
+    return signed(end)
 
 
 @inlined
@@ -117,9 +128,10 @@ def copy_masks(chain: Chain, lanes: np.ndarray, masks: Masks, frame: Any, n_node
     n_rows, slot_bits, base = 0, slot_bits_for(n_nodes), frame.totals + width
     node = np.uint32(chain.head)
     while node:
+        following = _follow(nodes, node)
         key, above = 0, nodes[node, PARENT]
         while above:
-            key |= 1 << np.int64(lanes[nodes[above, ITEM]])
+            key |= 1 << signed(lanes[nodes[above, ITEM]])
             above = nodes[above, PARENT]
         if key > 1:
             row = row_for(masks, key & ~1, 0, n_rows, slot_bits)
@@ -134,7 +146,7 @@ def copy_masks(chain: Chain, lanes: np.ndarray, masks: Masks, frame: Any, n_node
                 own = counters[place : place + width]
                 for below in range(np.uint32(node + 1), nodes[node, END]):
                     own[lanes[nodes[below, ITEM]]] += nodes[below, WEIGHT]
-        node = nodes[node, LINK]
+        node = following
     for row in range(n_rows):
         key, weight, place = masks.keys[row], masks.weights[row], masks.places[row]
         for at in range(0, min(width, 64), LANES):

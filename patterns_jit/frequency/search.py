@@ -3,58 +3,20 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from patterns_jit.data.database import Database
-from patterns_jit.data.rows import Rows
-from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import InputError, listing
-from patterns_jit.frequency.forest import MAX_TRANSACTIONS, counted_blocks, forest, saplings
+from patterns_jit.errors import InputError
+from patterns_jit.frequency.forest import MAX_TRANSACTIONS, forest
+from patterns_jit.frequency.source import Source
 from patterns_jit.frequency.state import ALL, Goal
-from patterns_jit.frequency.tree import WEIGHT, Sapling
+from patterns_jit.frequency.tree import WEIGHT
 from patterns_jit.frequency.tree_search import Root
 from patterns_jit.frequency.worker import OPENING, Piece, Start, Worker
 from patterns_jit.results.collect import Chunk, ResultLimit
 
 _PIECES_PER_WORKER = 24
 _MOST_PARTS = 16
-
-
-class Source:
-    """The transactions that hold all `required` columns, with their items counted.
-
-    Their closed and maximal itemsets are exactly those of the database that have these columns.
-    """
-
-    def __init__(self, database: Database, containing: Any, runner: Runner) -> None:
-        self.runner = runner
-        self.required = required_columns(database, containing)
-        cells = _holding(database.cells, self.required)
-        self._blocks = counted_blocks(cells, database.n_items, runner)
-        self.n_rows, self.longest = cells.n_rows, cells.longest
-        self.counts: np.ndarray = np.sum([block.counts for block in self._blocks], axis=0)
-
-    def saplings(self, columns: np.ndarray) -> list[Sapling]:
-        return saplings(self._blocks, columns, self.runner)
-
-
-def required_columns(database: Database, containing: Any) -> np.ndarray:
-    if containing is None:
-        return np.zeros(0, np.int32)
-    nodes = database.taxonomy.index.itemset(containing)
-    if groups := database.taxonomy.labels[nodes[nodes >= database.n_items]].tolist():
-        raise InputError(f"containing names a group, {listing(groups)}; mine db.at_level(...)")
-    return nodes
-
-
-def _holding(cells: Rows, columns: np.ndarray) -> Rows:
-    if not len(columns):
-        return cells
-    hits = np.flatnonzero(np.isin(cells.indices, columns, kind="table"))
-    rows, n_hits = np.unique(np.searchsorted(cells.indptr, hits, "right") - 1, return_counts=True)
-    return cells.take(rows[n_hits == len(columns)])
 
 
 def search(

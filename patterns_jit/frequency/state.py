@@ -29,7 +29,7 @@ class Goal(NamedTuple):
     max_length: int
 
 
-def _record(fields: str) -> np.dtype:
+def record_of(fields: str) -> np.dtype:
     return np.dtype([(name, np.int64) for name in fields.split()], align=True)
 
 
@@ -37,15 +37,15 @@ def _record(fields: str) -> np.dtype:
 _ITEMSET = "weight length n_optional"
 #: An itemset with a conditional tree. Header rows `stop` to `next` - 1 are the candidates that this
 #: piece has yet to take, last first. The last two fields are counts.
-TREE_FRAME = _record(f"{_ITEMSET} first_node end_node next stop best_passed least_candidate")
+TREE_FRAME = record_of(f"{_ITEMSET} first_node end_node next stop best_passed least_candidate")
 #: An itemset with mask rows. `inside` and `candidates` are sets of lanes, and `totals` is where its
 #: counts lie. This piece skips the first `skip` branches, and takes none from `turns` on.
-MASK_FRAME = _record(
+MASK_FRAME = record_of(
     f"{_ITEMSET} inside candidates first_row n_rows width totals end_lane merged_at turn skip turns"
 )
 #: The depths of the two stacks, -1 when empty; the piece's share of its second level; the results
 #: waiting; and the work left before the kernel returns.
-CURSOR = _record("tree_depth mask_depth part n_parts n_found budget")
+CURSOR = record_of("tree_depth mask_depth part n_parts n_found budget")
 
 # The arenas that grow on demand.
 NODES, MASKS, COUNTERS = range(3)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from patterns_jit.frequency.search import Source, search
+from patterns_jit.frequency.search import search
+from patterns_jit.frequency.source import Source
 from patterns_jit.frequency.state import Goal
 from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
 

@@ -5,7 +5,7 @@ one array, in preorder, so that the nodes below a node follow it without a gap. 
 it stands for the root, and ends each item's chain of links.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from patterns_jit.engine.jit import kernel
 ITEM, WEIGHT, PARENT, END, LINK = range(5)
 # The columns of `header`, after ITEM and WEIGHT: the item's first node.
 HEAD = 2
+
+#: Nodes and weights are unsigned, which spares each index a check. Arithmetic is done signed.
+signed: Any = np.int64
 
 
 class Tree(NamedTuple):

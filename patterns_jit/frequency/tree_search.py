@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patterns_jit.engine.jit import inlined, kernel, subkernel
+from patterns_jit.engine.jit import inlined, kernel
+from patterns_jit.engine.sorting import sort
 from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH, search_masks, width_for
 from patterns_jit.frequency.projection import Chain, Tallied, copy_masks, copy_tree, tally_items
 from patterns_jit.frequency.state import (
@@ -24,7 +25,7 @@ from patterns_jit.frequency.state import (
     may_grow,
     must_pause,
 )
-from patterns_jit.frequency.tree import HEAD, ITEM, WEIGHT, Tree
+from patterns_jit.frequency.tree import HEAD, ITEM, WEIGHT, Tree, signed
 
 # Mask rows pay for every lane, trees only for the items that a transaction has.
 _LANES_PER_ITEM = 12
@@ -78,8 +79,8 @@ def _branch(
     frame = stack.frames[cursor.tree_depth]
     tree = stack.trees if cursor.tree_depth else root.tree
     row = frame.next - 1
-    item, count = np.int64(tree.header[row, ITEM]), np.int64(tree.header[row, WEIGHT])
-    chain = Chain(tree.nodes, np.int64(tree.header[row, HEAD]), goal.delta != ALL)
+    item, count = signed(tree.header[row, ITEM]), signed(tree.header[row, WEIGHT])
+    chain = Chain(tree.nodes, signed(tree.header[row, HEAD]), goal.delta != ALL)
     reports = cursor.tree_depth > 0 or cursor.part == 0
     length, n_optional, n_left = frame.length + 1, frame.n_optional, row - frame.first_node
     found.prefix[frame.length] = root.columns[item]
@@ -105,7 +106,7 @@ def _branch(
 
     more = _sort_out(goal, stack, tallied, item, weight)
     if more.best_passed < weight:  # or else nothing is closed, here or below
-        _sort(stack.ordered[: more.n_perfect + more.n_candidates])
+        sort(stack.ordered[: more.n_perfect + more.n_candidates])
         target, start = (
             (found.optional, n_optional) if goal.delta == ALL else (found.prefix, length)
         )
@@ -135,9 +136,9 @@ def _sort_out(goal: Goal, stack: Stack, tallied: Tallied, item: int, weight: int
     n_frequent = np.uint64(0)
     for at in range(tallied.n_touched):
         other = touched[at]
-        count = np.int64(tally[other])
+        count = signed(tally[other])
         tally[other] = 0
-        ordered[n_frequent] = (weight - count) << 32 | np.int64(other)
+        ordered[n_frequent] = (weight - count) << 32 | signed(other)
         n_frequent += np.uint64(count >= goal.min_count)
     n_earlier = n_perfect = n_passed = best_candidate = best_passed = total = 0
     for entry in ordered[:n_frequent]:
@@ -229,26 +230,10 @@ def _write_header(stack: Stack, frame: Any, candidates: np.ndarray, passed: np.n
     for at, entry in enumerate(candidates):
         stack.tally[np.uint32(entry)] = frame.weight - (entry >> 32)
         candidates[at] = entry & 0xFFFFFFFF
-    _sort(candidates)
+    sort(candidates)
     for at, item in enumerate(candidates):
         row = stack.trees.header[frame.first_node + at]
         row[ITEM], row[WEIGHT], row[HEAD] = item, stack.tally[item], 0
         stack.tally[item] = at + 1
     for entry in passed:
         stack.tally[np.uint32(entry)] = 1
-
-
-@subkernel
-def _sort(values: np.ndarray) -> None:
-    """Shell sort: Numba's own sort allocates, and nearly all of these arrays are short."""
-    gap = 1
-    while gap * 9 < len(values):
-        gap = 3 * gap + 1
-    while gap:
-        for end in range(gap, len(values)):
-            value, at = values[end], end
-            while at >= gap and values[np.uint64(at - gap)] > value:
-                values[np.uint64(at)] = values[np.uint64(at - gap)]
-                at -= gap
-            values[np.uint64(at)] = value
-        gap //= 3

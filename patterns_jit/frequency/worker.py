@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.data.rows import Rows
+from patterns_jit.engine.arenas import enlarged
 from patterns_jit.frequency.expansion import Expander, copied_chunk
 from patterns_jit.frequency.lanes import LANES
 from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH
@@ -64,24 +65,30 @@ class Worker:
         self._expand = Expander(goal, size, limit) if goal.delta == ALL else None
         self._control = Control(np.zeros(1, CURSOR), np.zeros((3, 2), np.int64))
         self._stack = Stack(
-            Tree.empty(_FIRST_ARENA_ROWS, _FIRST_ARENA_ROWS),
-            np.zeros(size, TREE_FRAME),
-            *np.zeros((2, n_ranks), np.uint32),
-            *np.empty((2, n_ranks), np.int64),
-            np.empty((2, size), np.uint32),
+            trees=Tree.empty(_FIRST_ARENA_ROWS, _FIRST_ARENA_ROWS),
+            frames=np.zeros(size, TREE_FRAME),
+            tally=np.zeros(n_ranks, np.uint32),
+            touched=np.empty(n_ranks, np.uint32),
+            ordered=np.empty(n_ranks, np.int64),
+            passed=np.empty(n_ranks, np.int64),
+            path=np.empty((2, size), np.uint32),
         )
         self._masks = Masks(
-            *np.empty((3, _FIRST_ARENA_ROWS), np.int64),
-            np.zeros(4 * _FIRST_ARENA_ROWS, np.uint32),
-            _enlarged(np.zeros(MAX_WIDTH, np.int32), MAX_WIDTH, MAX_WIDTH * _FIRST_ARENA_ROWS),
-            np.empty(MAX_CANDIDATES + 1, np.int32),
-            np.zeros(MAX_CANDIDATES + 1, MASK_FRAME),
+            keys=np.empty(_FIRST_ARENA_ROWS, np.int64),
+            weights=np.empty(_FIRST_ARENA_ROWS, np.int64),
+            places=np.empty(_FIRST_ARENA_ROWS, np.int64),
+            table=np.zeros(4 * _FIRST_ARENA_ROWS, np.uint32),
+            counters=enlarged(np.zeros(MAX_WIDTH, np.int32), MAX_WIDTH, 2 * MAX_WIDTH),
+            columns=np.empty(MAX_CANDIDATES + 1, np.int32),
+            frames=np.zeros(MAX_CANDIDATES + 1, MASK_FRAME),
         )
         self._found = Found(
-            *np.zeros((2, size), np.int32),
-            np.zeros(_FOUND_ROWS + 1, np.int64),
-            np.empty(_FOUND_ENTRIES + size, np.int32),
-            *np.empty((2, _FOUND_ROWS), np.int64),
+            prefix=np.zeros(size, np.int32),
+            optional=np.zeros(size, np.int32),
+            indptr=np.zeros(_FOUND_ROWS + 1, np.int64),
+            indices=np.empty(_FOUND_ENTRIES + size, np.int32),
+            counts=np.empty(_FOUND_ROWS, np.int64),
+            n_optional=np.empty(_FOUND_ROWS, np.int64),
         )
         self._found.prefix[: len(start.prefix)] = start.prefix
         self._found.optional[: len(start.optional)] = start.optional
@@ -128,23 +135,13 @@ class Worker:
         """Enlarge the arenas that the kernel found too small."""
         wanted, masks = self._control.wanted.tolist(), self._masks
         if wanted[NODES][1]:
-            trees = Tree(*(_enlarged(array, *wanted[NODES]) for array in self._stack.trees))
+            trees = Tree(*(enlarged(array, *wanted[NODES]) for array in self._stack.trees))
             self._stack = self._stack._replace(trees=trees)
         if wanted[MASKS][1]:
-            rows = [_enlarged(array, *wanted[MASKS]) for array in masks[:3]]
-            masks = Masks(*rows, np.zeros(4 * len(rows[0]), np.uint32), *masks[4:])
+            keys, weights, places = (enlarged(array, *wanted[MASKS]) for array in masks[:3])
+            table = np.zeros(4 * len(keys), np.uint32)
+            masks = masks._replace(keys=keys, weights=weights, places=places, table=table)
         if wanted[COUNTERS][1]:
-            masks = masks._replace(counters=_enlarged(masks.counters, *wanted[COUNTERS]))
+            masks = masks._replace(counters=enlarged(masks.counters, *wanted[COUNTERS]))
         self._masks = masks
         self._control.wanted[:] = 0
-
-
-def _enlarged(array: np.ndarray, used: int, needed: int) -> np.ndarray:
-    """Twice the room needed, on a cache line's edge. What is never written takes no memory."""
-    shape = (2 * needed, *array.shape[1:])
-    n_bytes = 2 * needed * array[:1].nbytes
-    raw = np.empty(n_bytes + 64, np.uint8)
-    skip = -raw.ctypes.data % 64
-    larger = raw[skip : skip + n_bytes].view(array.dtype).reshape(shape)
-    larger[:used] = array[:used]
-    return larger

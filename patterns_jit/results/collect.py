@@ -45,10 +45,12 @@ class ResultLimit:
     Memory sets no limit to results that are streamed, and so not `held`.
     """
 
-    def __init__(self, max_results: int | None, advice: str, *, held: bool = True) -> None:
+    def __init__(
+        self, max_results: int | None, advice: str, *, held: bool = True, noun: str = "itemsets"
+    ) -> None:
         if max_results is not None:
             max_results = whole_number("max_results", max_results, least=0)
-        self._max_results, self._advice, self._held = max_results, advice, held
+        self._max_results, self._advice, self._held, self._noun = max_results, advice, held, noun
         self._rows = self._bytes = 0
         self._max_bytes: int | None = None
 
@@ -57,24 +59,35 @@ class ResultLimit:
         self._rows += chunk.n_rows
         self._bytes += chunk.nbytes
 
+    def for_piece(self) -> "ResultLimit":
+        """The limit in another process, which holds the results of a piece until it ends."""
+        return ResultLimit(self._max_results, self._advice, noun=self._noun)
+
     def check(self, n_rows: int, n_bytes: int) -> None:
         """Raise if a result of this size is too large."""
-        if self._max_results is not None and n_rows > self._max_results:
-            raise TooManyResults(
-                f"there are more than max_results={self._max_results:,} itemsets; {self._advice}"
-            )
+        if (most := self._max_results) is not None and n_rows > most:
+            self._refuse(f"there are more than max_results={most:,} {self._noun}", most)
         if n_bytes <= _ALWAYS_FITS or not self._held:
             return
         if self._max_bytes is None:
             # Whoever sets max_results has chosen a size, and gets all that can still be joined.
-            share = _SHARE_OF_FREE_MEMORY * (1 if self._max_results is None else 1.8)
+            share = _SHARE_OF_FREE_MEMORY * (1 if most is None else 1.8)
             self._max_bytes = int(free_memory() * share)
         if n_bytes > self._max_bytes:
-            fitting = n_rows * self._max_bytes // n_bytes
-            raise TooManyResults(
-                f"there are more itemsets than the free memory can hold, which limits max_results "
-                f"to about {fitting:,}; {self._advice}"
-            )
+            room = n_rows * self._max_bytes // n_bytes
+            cause = f"free memory limits max_results to about {room:,}, and there are more"
+            self._refuse(f"{cause} {self._noun}", room)
+
+    def _refuse(self, cause: str, room: int) -> None:
+        error = TooManyResults(f"{cause}; {self._advice}")
+        error.cause, error.room = cause, room
+        raise error
+
+
+def require_room(n_bytes: int, what: str, advice: str) -> None:
+    """Refuse a result whose size is known beforehand, unless it leaves half the free memory."""
+    if n_bytes > _ALWAYS_FITS and n_bytes > free_memory() // 2:
+        raise TooManyResults(f"{what} would not fit in the free memory; {advice}")
 
 
 def join(chunks: Iterable[Chunk], names: Sequence[str]) -> Chunk:

@@ -12,7 +12,7 @@ import numpy as np
 from patterns_jit.engine.jit import inlined, kernel, subkernel
 from patterns_jit.engine.sorting import sort
 from patterns_jit.frequency.projection import Chain, tally_items
-from patterns_jit.frequency.state import Control, Stack, _record, has_room
+from patterns_jit.frequency.state import Control, Stack, has_room, record_of
 from patterns_jit.frequency.tree import HEAD, ITEM, LINK, PARENT, WEIGHT, Tree
 from patterns_jit.summaries.conditional_tree import Nursery, reordered_tree
 from patterns_jit.summaries.tcfi_tree import (
@@ -32,10 +32,10 @@ from patterns_jit.summaries.tcfi_tree import (
 #: An itemset on the stack. Its header is rows `first_row` to `end_row` of `heads`, and the first
 #: `n_left` have yet to be taken. `cover` is the closest earlier result that covers it, or -1. The
 #: results from `first_kept` on were found below it; its TCFI tree has those before `n_indexed`.
-FRAME = _record(
+FRAME = record_of(
     "count cover first_node end_node first_row end_row n_left root end_indexed first_kept n_indexed"
 )
-CURSOR = _record("depth n_kept budget")
+CURSOR = record_of("depth n_kept budget")
 
 # The arenas that grow on demand.
 NODES, INDEX, HEADS, ITEMSETS, ENTRIES, CELLS = range(6)

@@ -24,7 +24,7 @@ def near_misses(
 ) -> NearMisses:
     """Count the near misses of itemsets whose `rows` hold columns of the database."""
     misses = NearMisses(*(np.zeros(len(rows.indices), np.int32) for _ in NearMisses._fields))
-    if not rows.n_rows:
+    if not rows.n_rows or not len(database):
         return misses
     columns, longest = database.covers.columns, rows.longest
     n_words = columns.words.shape[1]

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from patterns_jit.data.database import Database, require_database
+from patterns_jit.data.database import require_database
+from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.data.thresholds import count_threshold
 from patterns_jit.engine.options import fraction, length_limits, one_of
 from patterns_jit.engine.runner import Runner
@@ -14,7 +15,7 @@ from patterns_jit.summaries.summary import KIND, METHOD_RECORDS, Summary
 
 
 def summarize(
-    db: Database,
+    db: AnyDatabase,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -62,7 +63,7 @@ def summarize(
     >>> len(summary) < len(summary.recover()) == len(pj.frequent(db, min_support=0.3))
     True
     """
-    least = count_threshold(len(require_database(db)), min_support, min_count)
+    least = count_threshold(len(require_any_database(db)), min_support, min_count)
     delta = fraction("delta", delta, zero=True)
     limits = {"min_length": min_length, "max_length": max_length, "containing": containing}
     is_whole = min_length == 1 and max_length is None and containing is None
@@ -77,6 +78,7 @@ def summarize(
 
     # What these methods keep depends on all that they have met, so limits can only filter. They
     # are checked before the work starts.
+    db = require_database(db)
     length_limits(min_length, max_length, db.n_items)
     required_columns(db, containing)
     advice = "raise the threshold or delta"

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from patterns_jit.data.database import Database
 from patterns_jit.data.labels import LabelIndex, label_array
+from patterns_jit.data.partitioned import AnyDatabase, PartitionedDatabase, require_any_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.options import fraction, length_limits, whole_number
 from patterns_jit.engine.runner import Runner
@@ -20,6 +20,7 @@ from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.summaries.estimate_kernels import Answers, Evidence, answer_queries
 from patterns_jit.summaries.near_miss_kernels import NearMisses
 from patterns_jit.summaries.near_misses import near_misses
+from patterns_jit.summaries.partitioned import summed_near_misses
 from patterns_jit.summaries.supersets import SupersetIndex, as_transactions
 from patterns_jit.summaries.tolerance import least_ratios
 
@@ -91,7 +92,7 @@ class Summary(Itemsets):
     @classmethod
     def of(
         cls,
-        database: Database,
+        database: AnyDatabase,
         rows: Rows,
         count: np.ndarray,
         *,
@@ -149,10 +150,12 @@ class Summary(Itemsets):
         """
         # Counting waits until here, so those who only want the itemsets never pay for it.
         if "item_count" not in self._records:
-            assert self.database is not None
-            records = {"item_count": self.database.covers.transactions.lengths[self.rows.indices]}
-            if self.method == "exact":
-                misses = near_misses(self.database, self.rows, self.count, self.delta, self._runner)
+            database = require_any_database(self.database)
+            records = {"item_count": Source(database, None, self._runner).counts[self.rows.indices]}
+            if isinstance(database, PartitionedDatabase):
+                records.update(summed_near_misses(database, self.rows, self.delta)._asdict())
+            elif self.method == "exact":
+                misses = near_misses(database, self.rows, self.count, self.delta, self._runner)
                 records.update(misses._asdict())
             self._records = {**self._records, **records}
         return self._settings, self._records
