@@ -28,6 +28,7 @@ class Job:
     def __init__(self, options: dict[str, Any], *data: str) -> None:
         self.task = {name: value for name, value in options.items() if value not in (None, ())}
         self._reading = {name: self.task.pop(name) for name in _READING if name in self.task}
+        self._positive = self.task.pop("positive", False)
         self._sensitive = self.task.pop("sensitive", None)
         self._itemsets = self.task.pop("itemset", ())
         self._output, self._format = (self.task.pop(n, None) for n in ("output", "output_format"))
@@ -45,14 +46,16 @@ class Job:
             self._reading["separator"] = "\t"
 
     def read(self, path: str) -> "Database":
-        return pj.read(path, **self._reading)
+        database = pj.read(path, **self._reading)
+        return database.positive() if self._positive else database
 
     def sensitive(self, database: "Database") -> list[list[Any]]:
+        from patterns_jit.data.labels import LooseIndex
         from patterns_jit.formats.itemset_reader import read_itemsets, typed_itemset
 
         if self._sensitive is None and not self._itemsets:
             raise InputError("name the sensitive itemsets, with --sensitive or --itemset")
-        index = database.taxonomy.index
+        index = LooseIndex(database.taxonomy.labels, database.taxonomy.aliases)
         itemsets = [typed_itemset(text, index) for text in self._itemsets]
         if self._sensitive is not None:
             itemsets += read_itemsets(TextFile(self._sensitive), index)

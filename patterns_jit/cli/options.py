@@ -56,6 +56,7 @@ reading = together(
     click.option("--decimal", metavar="CHAR", help="The decimal mark of CSV files.  [default: .]"),
     click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
     click.option("--skip-lines", type=int, help="The lines of a heading above CSV baskets."),
+    click.option("--positive", is_flag=True, default=None, help="Leave out negative cells."),
 )
 
 running = together(

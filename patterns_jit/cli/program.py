@@ -19,6 +19,7 @@ _INTERRUPTED = 130
 _KEYWORD = re.compile(
     r"""(?<!\w)(?:'[^']*'|"[^"]*")|(?<![^\s(])([a-z]+(?:_[a-z]+)*)(=|\b(?![./]\w))"""
 )
+_POSITIVE = re.compile(r"(?:\w+\.)?positive\(\)")
 
 
 class _Program(click.Group):
@@ -61,7 +62,7 @@ class _Program(click.Group):
             has_value = match[2] and message[match.end() : match.end() + 1] not in " ,;"
             return f"{option} " if has_value else option
 
-        return _KEYWORD.sub(spelled, message)
+        return _POSITIVE.sub("--positive", _KEYWORD.sub(spelled, message))
 
 
 def _say(line: str) -> None:

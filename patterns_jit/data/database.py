@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -165,7 +165,8 @@ class Database:
         Parameters
         ----------
         frame : pandas, Polars or Arrow table
-            Letter case and spacing in its column names do not matter.
+            Letter case and spacing in its column names do not matter. A Dask DataFrame stays on
+            its workers, as a `PartitionedDatabase`.
         transaction, item : str
             The columns of transaction ids and of labels.
         quantity : str, optional
@@ -192,6 +193,10 @@ class Database:
 
         amounts = {"quantity": quantity, "profit": profit, "utility": utility}
         columns, parents = Columns.of(taxonomy, keep, transaction=transaction, item=item, **amounts)
+        if hasattr(frame, "npartitions"):
+            from patterns_jit.data.partitioned import partitioned_table
+
+            return cast(Database, partitioned_table(frame, columns, profits, parents))
         return table_database(frame, columns, profits, parents)
 
     @classmethod
@@ -374,6 +379,11 @@ class Database:
         state = {name: getattr(self, name) for name in ("profits", "given_utilities", "origin")}
         return Database, (self.cells, self.quantity, self.taxonomy), state
 
+    def __sizeof__(self) -> int:
+        # Dask moves partitions to disk by this figure.
+        given = self.given_utilities or ()
+        return sum(array.nbytes for array in (*self.cells, self.quantity, *given[:1]))
+
     def _keep(self, mask: np.ndarray) -> "Database":
         utilities = self.given_utilities
         if utilities is not None:
@@ -392,6 +402,8 @@ class Database:
 
 
 def require_database(value: Any) -> Database:
+    if hasattr(value, "partitions") and hasattr(value, "collect"):
+        raise InputError("this task cannot run on partitions; if they fit here, use db.collect()")
     if not isinstance(value, Database):
         raise InputError(
             f"expected a Database, not {type(value).__name__}; make one with pj.read, or with "

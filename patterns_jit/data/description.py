@@ -54,7 +54,7 @@ def _facts(database: Database) -> list[tuple[str, str]]:
         facts.append(("levels", f"{taxonomy.n_levels}, with {groups}"))
     ungrouped = (taxonomy.parent[: database.n_items] < 0) & (taxonomy.n_levels > 1)
     oddities = [
-        ((quantity < 0) | (units < 0), "negative cell", ", which positive() removes"),
+        ((quantity < 0) | (units < 0), "negative cell", ", such as returns"),
         (units == 0, "cell", " with a utility of 0"),
         (cells.lengths == 0, "empty transaction", ""),
         (counts == 0, "item", " in no transaction"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -82,14 +83,8 @@ def _loosely(name: Hashable) -> str:
     return re.sub(r"[\s_]", "", str(name)).casefold()
 
 
-def coded(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    """A column's distinct values as they first appear, and each row's position there, or -1."""
-    codes, values = factorized(column)
-    return codes, values.tolist()
-
-
 def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """As `coded`, with the values in the column's own type."""
+    """The position of each row among a column's distinct values, or -1, and those values."""
     try:
         codes, values = column.factorize()
     except (TypeError, NotImplementedError):
@@ -102,10 +97,21 @@ def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes, values
 
 
+def factorized_runs(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """As `factorized`, and quicker for Python objects that mostly repeat the row before."""
+    if column.dtype == object and len(column):
+        values = column.to_numpy()
+        with suppress(TypeError, ValueError):  # values such as pd.NA do not compare
+            starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+            codes, distinct = factorized(column.take(starts))
+            return np.repeat(codes, np.diff(starts, append=len(values))), distinct
+    return factorized(column)
+
+
 def categories(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    """As `coded`, with None for blank values and, last, for the code -1."""
-    codes, values = coded(column)
-    return codes, [*map(_category, values), None]
+    """As `factorized`, in a list that has None for blank values and, last, for the code -1."""
+    codes, values = factorized(column)
+    return codes, [*map(_category, values.tolist()), None]
 
 
 def _category(value: Any) -> Any:

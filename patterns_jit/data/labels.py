@@ -13,7 +13,10 @@ import numpy as np
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.errors import InputError, listing
 
-_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+#: A longer run of digits is a label of text.
+MOST_DIGITS = 18
+
+_PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
 
 
 def plain(label: Any) -> Hashable:
@@ -69,15 +72,11 @@ def check_distinct_texts(labels: np.ndarray) -> None:
         check_distinct(np.array(list(map(str, labels)), object))
 
 
-def _as_text(label: Any) -> str:
-    return unicodedata.normalize("NFC", " ".join(str(label).split()))
-
-
 class LabelIndex:
     """Finds the positions of labels.
 
     A label always means itself. Failing that, it may be the text of one label (``"7"`` for 7, and
-    the reverse) but for spacing, or one of the `aliases`: shorter names for positions.
+    the reverse), or one of the `aliases`: shorter names for positions.
     """
 
     def __init__(
@@ -85,6 +84,9 @@ class LabelIndex:
     ) -> None:
         self.labels = labels
         self._aliases = aliases or {}
+
+    def _text(self, label: Any) -> str:
+        return str(label)
 
     @cached_property
     def _exact(self) -> dict[Hashable, int]:
@@ -94,9 +96,9 @@ class LabelIndex:
     def _by_text(self) -> dict[str, set[int]]:
         found: dict[str, set[int]] = {}
         for text, positions in self._aliases.items():
-            found.setdefault(_as_text(text), set()).update(positions)
+            found.setdefault(self._text(text), set()).update(positions)
         for label, position in self._exact.items():
-            found.setdefault(_as_text(label), set()).add(position)
+            found.setdefault(self._text(label), set()).add(position)
         return found
 
     def find(self, label: Any) -> int:
@@ -106,7 +108,7 @@ class LabelIndex:
                 return position
         except TypeError:
             raise InputError(f"{label!r} cannot be a label") from None
-        candidates = sorted(self._by_text.get(_as_text(label), [-1]))
+        candidates = sorted(self._by_text.get(self._text(label), [-1]))
         if len(candidates) > 1:
             names = listing(self.labels[candidates].tolist())
             raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")
@@ -154,6 +156,13 @@ class LabelIndex:
         close = get_close_matches(str(labels[0]), self._by_text, n=1, cutoff=0.8)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         return InputError(f"unknown label: {listing(dict.fromkeys(map(plain, labels)))}{hint}")
+
+
+class LooseIndex(LabelIndex):
+    """For labels from another file, where spacing and the encoding of accents may differ."""
+
+    def _text(self, label: Any) -> str:
+        return unicodedata.normalize("NFC", " ".join(str(label).split()))
 
 
 def _members(collection: Any) -> Sequence[Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from patterns_jit.data.amounts import numbers
-from patterns_jit.data.labels import LabelIndex
+from patterns_jit.data.labels import LooseIndex
 from patterns_jit.data.rows import Rows
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError, listing
@@ -18,16 +18,19 @@ Lookup = Mapping[Any, Any] | str | os.PathLike[str] | None
 def profits_of(items: np.ndarray, profits: Lookup, cells: Rows) -> np.ndarray:
     """The profit of each column. Only an item that is never sold may lack one."""
     table = profit_table(profits)
-    columns = LabelIndex(items).positions(list(table), strict=False)
-    values = [value for value, column in zip(table.values(), columns, strict=True) if column >= 0]
+    labels, found = items.tolist(), {}
+    columns = LooseIndex(items).positions(list(table), strict=False).tolist()
+    for column, (label, profit) in zip(columns, table.items(), strict=True):
+        if column >= 0 and (column not in found or label == labels[column]):
+            found[column] = profit
     lacking = np.zeros(len(items), bool)
     lacking[cells.indices] = True
-    lacking[columns[columns >= 0]] = False
+    lacking[list(found)] = False
     if lacking.any():
         raise InputError(f"the profit table has no entry for {listing(items[lacking].tolist())}")
-    given = numbers(values, "profits")
+    given = numbers(list(found.values()), "profits")
     by_column = np.zeros(len(items), given.dtype)
-    by_column[columns[columns >= 0]] = given
+    by_column[list(found)] = given
     return by_column
 
 

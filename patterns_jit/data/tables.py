@@ -1,6 +1,8 @@
 """Databases from frames: of receipt lines, and of categories."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,9 +88,11 @@ def table_database(
                 f"such rows, of which there are {missing.sum():,}"
             )
 
-    (owners, ids), (codes, labels) = Runner(progress=False).map(
-        frames.factorized, [frame[columns.transaction], frame[columns.item]], label="coding"
-    )
+    jobs = [
+        partial(frames.factorized_runs, frame[columns.transaction]),
+        partial(frames.factorized, frame[columns.item]),
+    ]
+    (owners, ids), (codes, labels) = Runner(progress=False).map(call, jobs, label="coding")
     check(columns.transaction, owners < 0)
     check(columns.item, codes < 0)
     values = {}
@@ -105,7 +109,7 @@ def table_database(
         items = label_array(taxonomy.labels[: taxonomy.n_items])
     else:
         items, positions = in_label_order(labels.tolist())
-        entries = positions[codes]
+        entries = positions.take(codes)
         by_item = pd.DataFrame({columns.item: labels.take(np.argsort(positions))})
 
     form = TableForm(library, dict(frame.dtypes), columns.roles, ids, by_item)
@@ -113,22 +117,21 @@ def table_database(
         cells, first = np.unique(owners * len(items) + entries, return_index=True)
         form = form._replace(by_cell=frame[list(columns.keep)].take(first).set_axis(cells))
     if "profit" in values:
-        quantity = values.setdefault("quantity", np.ones(len(entries), np.int32))
-        values["utility"] = _product(quantity, values.pop("profit"))
-    order = _grouping(owners)
+        if "quantity" not in values:
+            values["quantity"] = np.ones(len(entries), np.int32)
+        values["utility"] = _product(values["quantity"], values.pop("profit"))
+    if (owners[1:] < owners[:-1]).any():  # bring the lines of each transaction together
+        order = np.argsort(owners, kind="stable")
+        owners, entries = owners.take(order), entries.take(order)
+        values = {role: array.take(order) for role, array in values.items()}
     return Database.from_entries(
-        Rows.from_lengths(np.bincount(owners, minlength=len(ids)), entries[order]),
+        Rows.of(np.searchsorted(owners, np.arange(len(ids) + 1)), entries),
         items,
-        **{role: array[order] for role, array in values.items()},
+        **values,
         profits=profits,
         taxonomy=taxonomy,
         origin=Origin("table", table=form),
     )
-
-
-def _grouping(owners: np.ndarray) -> np.ndarray | slice:
-    """The order that brings the lines of each transaction together."""
-    return np.argsort(owners, kind="stable") if (owners[1:] < owners[:-1]).any() else slice(None)
 
 
 def _a_row_of_each(codes: np.ndarray, n_codes: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 
 from patterns_jit.data.labels import (
     LabelIndex,
+    LooseIndex,
     check_distinct,
     is_missing,
     label_array,
@@ -66,7 +67,7 @@ class Taxonomy:
 
         An item that is also a parent keeps its label, and joins its children in ``group=label``.
         """
-        names, index = items.tolist(), LabelIndex(items)
+        names, index = items.tolist(), LooseIndex(items)
 
         def known(label: Hashable) -> Hashable:
             return names[position] if (position := index.find(label)) >= 0 else plain(label)

@@ -3,9 +3,12 @@
 import csv
 import io
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from patterns_jit.data.frames import find_column, matching_columns
-from patterns_jit.data.labels import in_label_order, typed_labels
+from patterns_jit.data.labels import MOST_DIGITS, in_label_order, typed_labels
 from patterns_jit.data.rows import Rows
 from patterns_jit.errors import InputError, listing
 from patterns_jit.formats.delimited import (
@@ -82,19 +85,18 @@ def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
     separator = file.basket_separator
     if file.source.separator is None:
         _check_separator(file, separator)
-    cells: list[str] = []
-    ends = [0]
+    code: dict[str, int] = defaultdict(count().__next__)
+    codes, ends = array("i"), array("q", [0])
     for _, row in file.rows_from(int(file.head[0].strip() == f"sep={separator}"), separator):
-        cells += row
-        ends.append(len(cells))
-    if not cells:
+        codes.extend(map(code.__getitem__, row))
+        ends.append(len(codes))
+    if not codes:
         raise InputError(f"{file.source} holds no transactions")
-    codes, distinct = pd.factorize(np.array(cells, object))
-    found = _labels(distinct)
+    found = _labels(list(code))
     known = [label for label in dict.fromkeys(found) if label is not None]
     labels, positions = in_label_order(known)
     position = dict(zip(known, positions.tolist(), strict=True))
-    entries = np.array([position.get(label, -1) for label in found], np.int32)[codes]
+    entries = np.array([position.get(label, -1) for label in found], np.int32)[np.asarray(codes)]
     rows = Rows.of(np.array(ends), entries).keep(entries >= 0)
     if file.source.skip_lines is None:
         _refuse_heading(file, rows, labels)
@@ -119,8 +121,7 @@ def _check_separator(file: CsvFile, separator: str) -> None:
     def n_split(mark: str) -> int:
         return sum(width > 1 for width in file.widths(mark))
 
-    unquoted = {mark for mark in SEPARATORS if mark != separator and n_split(mark)}
-    if rivals := sorted(mark for mark in unquoted if n_split(mark) > n_split(separator)):
+    if rivals := [mark for mark in SEPARATORS if n_split(mark) > n_split(separator)]:
         raise InputError(
             f"{file.source} could be split at {separator!r} or at {rivals[0]!r}; "
             "say which with separator="
@@ -132,7 +133,8 @@ class CsvTable:
 
     def __init__(self, file: CsvFile, wanted: Sequence[Hashable]) -> None:
         self.file, self.source = file, file.source
-        self.start, self.separator, self.names = header_of(file, wanted)
+        self.start, self.separator, names = header_of(file, wanted)
+        self.names = [name or f"column {at}" for at, name in enumerate(names, start=1)]
         for name in wanted:
             find_column(name, self.names, str(self.source))
         self.cells = self._read()
@@ -146,15 +148,24 @@ class CsvTable:
     def labels(self, name: Hashable) -> Any:
         """A column of labels: integers if all are, and missing where a cell is empty."""
         codes, cells = self._coded(name)
-        labels = _labels(cells)
+        with suppress(pa.ArrowInvalid):  # ids are many, and mostly plain integers
+            integers = cells.cast(pa.int64())
+            short = pc.max(pc.binary_length(cells)).as_py() <= MOST_DIGITS
+            if short and integers.cast(cells.type).equals(cells):
+                return integers.to_numpy()[codes]
+        labels = _labels(_texts(cells))
         column = pd.array(labels)
         whole = column.dtype == "Int64" and None not in labels
         return (column.to_numpy() if whole else column).take(codes)
 
     def numbers(self, name: Hashable) -> np.ndarray:
         codes, cells = self._coded(name)
+        with suppress(pa.ArrowInvalid):  # what Arrow cannot settle is read one by one
+            floats = cells.cast(pa.float64()).to_numpy()
+            if self.source.decimal == "." and (np.abs(floats) < 2**53).all():
+                return floats[codes]
         values = []
-        for code, cell in enumerate(cells):
+        for code, cell in enumerate(_texts(cells)):
             try:
                 values.append(number_of(cell, self.source.decimal))
             except ValueError as error:
@@ -162,12 +173,10 @@ class CsvTable:
                 raise self.source.fault(line, f"in column {name!r}, {error}") from None
         return np.array(values)[codes]
 
-    def _coded(self, name: Hashable) -> tuple[np.ndarray, list[str]]:
-        column = self.cells.column(self.names.index(name)).dictionary_encode().combine_chunks()
-        cells = column.dictionary.to_pylist()
-        # Arrow takes a quote after a space for part of the text.
-        cells = [_unquoted(cell) if cell.startswith(' "') else cell for cell in cells]
-        return column.indices.to_numpy(), cells
+    def _coded(self, name: Hashable) -> tuple[np.ndarray, pa.Array]:
+        """The distinct cells of a column, which Arrow shares between chunks, and each row's."""
+        chunks = self.cells.column(self.names.index(name)).dictionary_encode().chunks
+        return np.concatenate([chunk.indices for chunk in chunks]), chunks[-1].dictionary
 
     def _read(self) -> pa.Table:
         names = [str(at) for at in range(len(self.names))]
@@ -211,10 +220,10 @@ class CsvTable:
 def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list[Hashable]]:
     """The position, separator and cells of the first line with the most of the `wanted` names.
 
-    If no line has any, it is the first with the most cells.
+    If no line has any, it is the first of the widest that is mostly filled.
     """
     best: tuple[int, str, list[Hashable]] = 0, ",", []
-    most = 0, 0
+    most = 0, 0, False
     for at, line in enumerate(file.head):
         separator = file.separator(line)
         try:
@@ -223,11 +232,11 @@ def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list
             raise file.source.fault(at + 1, str(error)) from None
         names: list[Hashable] = list(map(label_of, row))
         found = sum(bool(matching_columns(name, names)) for name in wanted)
-        if (score := (found, sum(map(bool, names)))) > most:
+        if (score := (found, len(names), 2 * sum(map(bool, names)) > len(names))) > most:
             best, most = (at, separator, names), score
         if wanted and found == len(wanted):
             break
-    if not best[2]:
+    if not any(best[2]):
         raise InputError(f"{file.source} is empty")
     return best
 
@@ -244,5 +253,9 @@ def _has_line_break(column: pa.ChunkedArray) -> bool:
     return any(b"\n" in text or b"\r" in text for text in texts)
 
 
-def _unquoted(cell: str) -> str:
-    return ",".join(next(csv.reader([cell], skipinitialspace=True)))
+def _texts(cells: pa.Array) -> list[str]:
+    """Arrow takes a quote after a space for part of the text, so those cells are read again."""
+    return [
+        ",".join(next(csv.reader([cell], skipinitialspace=True))) if cell[:2] == ' "' else cell
+        for cell in cells.to_pylist()
+    ]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
-from patterns_jit.data.labels import LabelIndex, typed_labels
+from patterns_jit.data.labels import LooseIndex, typed_labels
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import (
@@ -52,10 +52,11 @@ def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Ta
         return _from_columns(source, rows, items)
     # A header needs no care: it reads as one more edge, above none of the items.
     parents: dict[Hashable, Any] = {}
+    known = {str(label) for label in [*items.tolist(), *(row[-1] for _, row in rows if row[1:])]}
     for line, row in rows:
+        if len(row) == 1 and (row[0] in known or row[0].isdigit()):
+            continue  # it has no parent
         if len(row) != 2 or not row[0]:
-            if len(row) == 1 and len(row[0].split()) == 1 and row[0].isalnum():
-                continue  # a root
             raise source.fault(line, f"expected a child and its parent, found {row!r:.80}")
         child, parent = row if items.dtype == object else (typed_labels([c])[0] for c in row)
         if (other := parents.setdefault(child, parent)) != parent:
@@ -65,7 +66,7 @@ def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Ta
 
 def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxonomy:
     (line, header), *body = rows
-    index = LabelIndex(items)
+    index = LooseIndex(items)
     if index.find(header[0]) >= 0:
         raise source.fault(line, "a taxonomy of more than two columns needs a header")
     paths, lines = [], []
@@ -73,9 +74,8 @@ def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxon
         if len(row) > len(header):
             raise source.fault(line, f"expected {len(header)} cells, found {len(row)}")
         if (item := index.find(row[0])) >= 0:
-            paths.append(
-                (item, *(cell or None for cell in row[1:] + [""] * (len(header) - len(row))))
-            )
+            gaps = [None] * (len(header) - len(row))
+            paths.append((item, *(cell or None for cell in row[1:]), *gaps))
             lines.append(line)
     if not paths:
         raise InputError(f"the first column of {source} holds no item of the data")

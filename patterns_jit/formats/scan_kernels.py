@@ -153,7 +153,9 @@ def scan(text: np.ndarray, layout: int, out: Scratch) -> tuple[int, int, int, in
 
     Returns a status, the position reached, and the numbers of lines, rows, cells, labels and times.
     """
-    at = n_lines = n_rows = n_cells = n_labels = n_times = 0
+    at = n_lines = n_rows = n_cells = n_labels = n_times = len(
+        text[:0]
+    )  # a literal would compile callees twice
     status = OK
     while at < len(text):
         at = _skip_blanks(text, at)

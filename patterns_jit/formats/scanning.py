@@ -108,7 +108,7 @@ def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[B
 
 
 def _scratch(n_bytes: int) -> Scratch:
-    size = 1 << (n_bytes * 3 // 4).bit_length()
+    size = 1 << (n_bytes // 2).bit_length()
     types = np.int32, np.int64, np.int32, np.int32, np.int64, np.int16, np.int32, np.int64
     return Scratch(*(np.empty(size, dtype) for dtype in types))
 

@@ -34,7 +34,7 @@ def read_csv(
         )
     if format == "categorical":
         table = CsvTable(file, [])
-        names = [name for name in table.names if name]
+        names = table.names
         frame = pd.DataFrame(dict(enumerate(map(table.labels, names)))).set_axis(names, axis=1)
         return categorical_database(frame, profits, taxonomy)
     columns, taxonomy = Columns.of(taxonomy, **named)
@@ -84,10 +84,10 @@ def _baskets_if_ragged(file: CsvFile) -> str:
     """Rows of even width may be a table or padded baskets, and only the user knows which."""
     widths = file.widths(file.basket_separator)
     body = widths[len(widths) // 2 :]  # below any title
-    if body and body[0] > 1 and body.count(body[0]) > 0.9 * len(body):
+    if body and body.count(body[0]) > 0.9 * len(body):
         raise InputError(
-            f"{file.source} looks like a table. Name its columns with transaction= and item=, or "
-            "give format='baskets' if each line is a basket, or format='categorical' if each row "
-            "is a record"
+            f"{file.source} has rows of even length, as a table has. Name its columns with "
+            "transaction= and item=, or give format='baskets' if each line is a basket, or "
+            "format='categorical' if each row is a record"
         )
     return "baskets"

@@ -4,16 +4,17 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from patterns_jit.data.database import Database
 from patterns_jit.data.escaping import guarded
-from patterns_jit.data.frames import as_arrow, coded
+from patterns_jit.data.frames import as_arrow, factorized
 from patterns_jit.data.receipts import receipt_lines
 from patterns_jit.engine.runner import spans
-from patterns_jit.formats.lines import csv_cell, number_texts, picked, texts, write_cells
+from patterns_jit.formats.lines import csv_cell, glued, number_texts, picked, texts, write_cells
 
-_BATCH_ROWS = 2**17
+_BATCH_ROWS = 2**19
 
 
 def write_parquet_table(database: Database, file: IO[bytes]) -> None:
@@ -26,17 +27,16 @@ def write_csv_table(database: Database, file: IO[bytes], separator: str) -> None
     frame, decimal = receipt_lines(database), database.origin.decimal
     header = separator.join(csv_cell(guarded(name), separator) for name in frame.columns)
     file.write(f"{header}\n".encode())
-    columns = [_cells(column, separator, decimal) for _, column in frame.items()]
     for start, stop in spans(len(frame), _BATCH_ROWS):
-        write_cells(file, [picked(cells, codes[start:stop]) for codes, cells in columns], separator)
+        columns = [_cells(column, separator, decimal) for _, column in frame[start:stop].items()]
+        write_cells(file, columns, separator)
 
 
-def _cells(column: pd.Series, separator: str, decimal: str) -> tuple[np.ndarray, Any]:
-    """The text of each distinct value of a column, and the position there of each row's."""
-    codes, values = coded(column)
-    if column.dtype.kind not in "iuf":
-        words = [csv_cell(guarded(value), separator) for value in values]
+def _cells(column: pd.Series, separator: str, decimal: str) -> Any:
+    codes, values = factorized(column)
+    if values.dtype.kind not in "iuf":
+        cells = texts(csv_cell(guarded(value), separator) for value in values.tolist())
     else:
-        numbers = pc.replace_substring(number_texts(np.array(values)), ".", decimal).to_pylist()
-        words = [csv_cell(text, separator) for text in numbers] if decimal == separator else numbers
-    return np.where(codes < 0, len(words), codes), texts([*words, ""])
+        cells = pc.replace_substring(number_texts(values.to_numpy()), ".", decimal)
+        cells = glued('"', cells, '"') if decimal == separator else cells
+    return picked(pa.concat_arrays([cells, texts([""])]), np.where(codes < 0, len(cells), codes))

@@ -2,25 +2,25 @@
 
 import codecs
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from patterns_jit.data.database import Database
-from patterns_jit.data.escaping import unguarded
 from patterns_jit.data.labels import in_label_order, typed_labels
-from patterns_jit.data.lookups import Lookup, parent_table, profit_table
+from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
+from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError
 from patterns_jit.formats.files import TextFile
+from patterns_jit.formats.item_names import ItemNames
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
 _DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
+_BLOCKS_IN_A_PIECE = 8
 
 
 def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: Lookup) -> Database:
@@ -32,21 +32,14 @@ def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: L
     if not any(len(block.lengths) for block in blocks):
         raise InputError(f"{source} holds no transactions")
     if format is None:
-        _refuse_csv(source, blocks)
-    names = _names(source, blocks)
+        _refuse_lookalikes(source, line, blocks)
     labels, positions = _labels(blocks)
     numbers = None
-    if names:
-        parents = {} if taxonomy is None else parent_table(taxonomy, labels)
-        if not isinstance(parents, Mapping):
-            raise InputError("a file with @ITEM lines takes a taxonomy of child, parent lines")
-        label_of = _distinct_names(names, [*labels.tolist(), *parents, *parents.values()])
-        labels, order = in_label_order([_named(label_of, label) for label in labels.tolist()])
-        positions = order[positions]
-        taxonomy = {_named(label_of, a): _named(label_of, b) for a, b in parents.items()}
-        if profits is not None:
-            profits = {_named(label_of, a): b for a, b in profit_table(profits).items()}
-        numbers = {label: number for number, label in label_of.items()}
+    if declared := [line for block in blocks for line in block.names]:
+        names = ItemNames(source, declared, labels, taxonomy)
+        labels, order = in_label_order(list(map(names.label, labels.tolist())))
+        positions, numbers = order[positions], names.numbers
+        profits, taxonomy = names.profits(profits), names.taxonomy
     rows = _rows(blocks, positions)
     values = np.concatenate([block.values for block in blocks])
     times = np.concatenate([block.times for block in blocks])
@@ -97,14 +90,18 @@ def _format_of(line: str) -> str:
     return "quantities" if line.split()[0].count(":") == 1 else "spmf-utility"
 
 
-def _refuse_csv(source: TextFile, blocks: list[Block]) -> None:
-    for word in chain.from_iterable(block.words for block in blocks):
-        if "," in word or ";" in word:
-            raise InputError(
-                f"{source} has {word[:40]!r}, which looks like CSV; give format='baskets', or name "
-                "a table's columns with transaction= and item=, or give format='fimi' to keep "
-                "it as one label"
-            )
+def _refuse_lookalikes(source: TextFile, first_line: str, blocks: list[Block]) -> None:
+    """Other formats scan as FIMI too, and give nonsense."""
+    if first_line.split()[-2:] == ["-1", "-2"]:
+        raise InputError(f"{source} holds SPMF sequences, not transactions")
+    words = chain.from_iterable(block.words for block in blocks)
+    tabbed = "\t" in first_line.strip() and any(map(str.isalpha, first_line))
+    if sign := first_line if tabbed else next((w for w in words if "," in w or ";" in w), None):
+        raise InputError(
+            f"{source} has {sign[:40]!r}, which looks like CSV; give format='baskets', or name a "
+            "table's columns with transaction= and item=, or give format='fimi' if blanks alone "
+            "separate the labels"
+        )
 
 
 def _labels(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray]:
@@ -126,30 +123,13 @@ def _rows(blocks: list[Block], positions: np.ndarray) -> Rows:
     keys = offsets([len(block.keys) for block in blocks])
     indices = np.empty(cells[-1], np.int32)
 
-    for at, block in enumerate(blocks):
-        # With any mode but "raise", NumPy writes straight into `out`.
-        positions[keys[at] :].take(block.codes, out=indices[cells[at] : cells[at + 1]], mode="wrap")
+    def recode(span: tuple[int, int]) -> None:
+        for at in range(*span):
+            # With any mode but "raise", NumPy writes straight into `out`.
+            out = indices[cells[at] : cells[at + 1]]
+            positions[keys[at] :].take(blocks[at].codes, out=out, mode="wrap")
+
+    first, *rest = spans(len(blocks), _BLOCKS_IN_A_PIECE)
+    recode(first)  # most files end here, and start no thread
+    Runner(progress=False).map(recode, rest, label="reading")
     return Rows.from_lengths(np.concatenate([block.lengths for block in blocks]), indices)
-
-
-def _names(source: TextFile, blocks: list[Block]) -> dict[str, str]:
-    names: dict[str, str] = {}
-    for number, name in chain.from_iterable(block.names for block in blocks):
-        if names.setdefault(number, name) != name:
-            raise InputError(f"{source}: item {number!r} is named {names[number]!r} and {name!r}")
-    return {number: unguarded(name) for number, name in names.items() if name}
-
-
-def _distinct_names(names: Mapping[str, str], used: list[Any]) -> dict[str, Hashable]:
-    """The label of each number in use. A name that two of them share gets the number added."""
-    wanted = {number: names.get(number, number) for number in map(str, used)}
-    uses = Counter(name for number, name in wanted.items() if number in names)
-    uses.update(number for number in wanted if number not in names and number.isdigit())
-    return {
-        number: f"{name} ({number})" if uses[name] > 1 and number in names else name
-        for number, name in wanted.items()
-    }
-
-
-def _named(label_of: Mapping[str, Hashable], label: Any) -> Any:
-    return None if label is None else label_of.get(str(label), label)

@@ -75,6 +75,9 @@ def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
     sold = np.zeros(len(labels), bool)  # naming an item that hiding removed would give it away
     sold[database.cells.indices] = True
     lines = [f"@ITEM={numbers[at]}={guarded(labels[at])}\n" for at in np.flatnonzero(sold)]
+    for group in database.taxonomy.labels[len(labels) :].tolist():
+        if origin.numbers and group in origin.numbers:
+            lines.append(f"@ITEM={origin.numbers[group]}={guarded(group)}\n")
     file.write("".join(["@CONVERTED_FROM_TEXT\n", *lines]).encode())
     return numbers
 

@@ -56,6 +56,13 @@ def test_a_sample_is_the_library_s(run):
     assert draws == list(pj.sample(pj.read("d.txt"), 20, max_length=None, seed=0))
 
 
+def test_returns_can_be_left_out(run, tmp_path):
+    (tmp_path / "q.txt").write_text("1:2 2:-1\n")
+    line = "sample q.txt -n 1 --max-length 2 --output-format spmf"
+    assert "use --positive" in run(line, status=1).stderr
+    assert run(f"{line} --positive").stdout == "1 #UTIL: 2\n"
+
+
 def test_a_table_is_mined_hidden_and_audited(run, tmp_path):
     assert "2 transactions and 2 items" in run(f"info sales.csv {TABLE}").stdout
     mine = f"mine {TABLE} --min-utility 30 --min-length 2"

@@ -75,6 +75,17 @@ def test_without_quantities_each_line_is_a_unit():
         pd.testing.assert_frame_equal(db.to_table(), frame[["id", "sku", *columns.values()]])
 
 
+def test_ids_that_are_python_objects():
+    def read(ids):
+        frame = pd.DataFrame({"id": pd.Series(ids, dtype=object), "sku": list("abcd")})
+        return naive.quantities(Database.from_table(frame, transaction="id", item="sku"))
+
+    assert read(["x", "x", 7, "x"]) == [{"a": 1, "b": 1, "d": 1}, {"c": 1}]
+    for gap in (None, np.nan, pd.NA):
+        with pytest.raises(InputError, match="row 2"):
+            read(["x", "x", gap, gap])
+
+
 def test_typed_columns_of_other_libraries():
     frame = pl.DataFrame(
         {"id": [1, 2], "sku": ["b", "a"], "n": [1, 2], "price": [Decimal("0.1"), Decimal("0.1")]}

@@ -104,8 +104,8 @@ def test_a_heading_above_baskets_is_not_taken_for_one(file, heading):
 
 
 def test_two_encodings_of_one_accent_are_one_label(file):
-    db = pj.read(file("the\u0301\nth\xe9\n", "b.csv"))
-    assert (db.items.tolist(), db.count([["th\xe9"]]).tolist()) == (["the\u0301"], [2])
+    db = pj.read(file("the\u0301\nth\xe9\n", "b.csv"), format="baskets", profits={"th\xe9": 2})
+    assert (db.items.tolist(), db.total_utility) == (["the\u0301"], 4)
 
 
 def test_a_table_is_never_taken_for_baskets(file):
@@ -117,8 +117,11 @@ def test_a_table_is_never_taken_for_baskets(file):
 
 
 def test_a_file_of_records_gives_an_item_for_each_value(file):
-    db = pj.read(file("cap,rings\nflat,1\nbell,\n", "m.csv"), format="categorical")
-    assert naive.quantities(db) == [{"cap=flat": 1, "rings=1": 1}, {"cap=bell": 1}]
+    db = pj.read(file("Fungi,,\n,cap,rings\n0,flat,1\n,bell,\n", "m.csv"), format="categorical")
+    assert list(map(set, naive.quantities(db))) == [
+        {"column 1=0", "cap=flat", "rings=1"},
+        {"cap=bell"},
+    ]
 
 
 def test_parquet_reads_as_csv_does(file):

@@ -87,6 +87,8 @@ def test_the_first_line_shows_the_format(file, text, format, rows, pack):
         ("1:5:5:1\n2:5:5\n", "time field"),
         ("1:1e30\n", "line 1: .*found '1e30'"),
         ("tea,milk\n", "format='baskets'"),
+        ("red wine\tbrie\n", "format='baskets'"),
+        ("1 -1 2 -1 -2\n", "sequences"),
         ("# only this\n", "no transactions"),
         ("thé\n".encode("cp1252"), "encoding="),
         ("1 2\n".encode("utf-16"), "encoding="),
@@ -109,8 +111,19 @@ def test_item_names_apply_to_the_profits_and_the_taxonomy(file):
     names = "@CONVERTED_FROM_TEXT\n@ITEM=1=apple\n@ITEM=2=orange\n@ITEM=6=orange\n@ITEM=7=a=b\n"
     path = file(names + "1 2\n2 3\n")
     assert pj.read(path).items.tolist() == ["3", "apple", "orange"]
-    db = pj.read(path, profits={"apple": 5, 2: 1, 3: 1}, taxonomy=file("1,6\n2,6\n6,7", "t.txt"))
+    db = pj.read(path, profits={1: 5, 2: 1, 3: 1}, taxonomy=file("1,6\n2,6\n6,7", "t.txt"))
     assert db.utility([["apple"], ["orange (2)"], ["orange (6)"], ["a=b"]]).tolist() == [5, 2, 7, 7]
+    db.write(out := file(name="out.txt"))
+    again = pj.read(out, taxonomy=file("1,6\n2,6\n6,7", "t.txt"))
+    assert again.taxonomy.labels.tolist() == db.taxonomy.labels.tolist()
+
+
+def test_tables_by_name_are_not_taken_for_tables_by_number(file):
+    tables = {"profits": {"2": 1, "tea": 10, "1": 99}, "taxonomy": {"2": "1", "tea": "X"}}
+    pj.Database.from_transactions([["2", "tea"]], **tables).write(
+        path := file(), format="quantities"
+    )
+    assert pj.read(path, **tables).utility([["1"], ["X"]]).tolist() == [1, 10]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +145,12 @@ def test_profit_tables_in_any_dialect(file, text):
 def test_taxonomies_may_have_a_header_and_any_order(file, header):
     db = pj.Database.from_transactions([[1, 2]], taxonomy=file(header + "8,9\n1,8\n2,9\n1,8\n9,\n"))
     assert db.at_level(2).items.tolist() == [2, 8]
+
+
+def test_a_table_finds_labels_despite_spacing_but_prefers_exact_ones():
+    rows, profits = [["a ", "b"]], {"a": 1, "b": 10, "b ": 100}
+    db = pj.Database.from_transactions(rows, profits=profits, taxonomy={"a": "X"})
+    assert db.utility([["X"], ["b"]]).tolist() == [1, 10]
 
 
 def test_a_taxonomy_may_give_each_item_its_groups_in_columns(file):
