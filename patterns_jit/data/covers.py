@@ -81,7 +81,7 @@ class Covers:
     def columns(self) -> Columns:
         lengths = self.transactions.lengths
         n_words = (len(self._database) + 63) // 64
-        common = 4 * lengths >= n_words
+        common = 4 * (lengths + 1) >= n_words
         slot = np.where(common, np.cumsum(common) - 1, -1)
         words = np.zeros((int(common.sum()), n_words), np.int64)
         columns = Columns(*self.transactions, slot, words, np.zeros(words.shape, np.int32))

@@ -11,7 +11,7 @@ To run in another process, factories, pieces and results must pickle.
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -68,7 +68,7 @@ class Runner:
         label: str,
         guard: Callable[[Result], None] | None = None,
         streaming: bool = False,
-    ) -> Iterator[Result]:
+    ) -> Generator[Result, None, None]:
         """Yield the results of all pieces, in order.
 
         `guard` sees each result as soon as it exists, and stops the run by raising. If it has

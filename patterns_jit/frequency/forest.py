@@ -74,8 +74,11 @@ def saplings(blocks: Sequence[Block], columns: np.ndarray, runner: Runner) -> li
     return runner.local.map(sprout, blocks, label="building the tree")
 
 
-def forest(trees: Sequence[Sapling], counts: np.ndarray, runner: Runner) -> Tree:
-    """Saplings over the same ranks as one tree. `counts` are those of the ranks."""
+def forest(trees: list[Sapling], counts: np.ndarray, runner: Runner) -> Tree:
+    """Saplings over the same ranks as one tree. `counts` are those of the ranks.
+
+    The list is emptied, so that each sapling's memory is free once it is planted.
+    """
     starts = (1 + offsets([len(tree.parent) - 1 for tree in trees])).tolist()
     if starts[-1] > MAX_NODES:
         raise InputError(
@@ -84,14 +87,17 @@ def forest(trees: Sequence[Sapling], counts: np.ndarray, runner: Runner) -> Tree
         )
     whole = Tree.empty(starts[-1], len(counts))
 
+    waiting = dict(enumerate(trees))
+    trees.clear()
+
     def plant(position: int) -> np.ndarray:
-        tree, chains = trees[position], np.zeros((2, len(counts)), np.uint32)
+        tree, chains = waiting.pop(position), np.zeros((2, len(counts)), np.uint32)
         scratch = np.empty((2, len(tree.parent)), np.uint32)
         lay_out(tree, starts[position], whole.nodes, scratch, chains)
         return chains
 
     heads = np.zeros(len(counts), np.uint32)
-    for first, last in reversed(runner.local.map(plant, range(len(trees)), label="joining trees")):
+    for first, last in reversed(runner.local.map(plant, list(waiting), label="joining trees")):
         whole.nodes[last, LINK] = heads  # ranks that this tree lacks write to row 0
         heads = np.where(first > 0, first, heads)
     whole.nodes[0] = 0

@@ -141,9 +141,12 @@ def _worth_merging(frame: Any, n_candidates: int) -> bool:
 
 @inlined
 def _merge(masks: Masks, frame: Any) -> None:
-    """Merge the frame's rows that agree on its candidates. They get counters of their own."""
+    """Merge the frame's rows that agree on its candidates.
+
+    Their counters go behind the frame's totals. If they lie there already, rows only move down.
+    """
     keys, weights, places, counters = masks.keys, masks.weights, masks.places, masks.counters
-    first_row, width, base = frame.first_row, frame.width, frame.end_lane
+    first_row, width, base = frame.first_row, frame.width, frame.totals + frame.width
     new_row, slot_bits, candidates = first_row, slot_bits_for(frame.n_rows), frame.candidates
     for old in range(np.uint64(first_row), np.uint64(first_row + frame.n_rows)):
         key, weight, source = keys[old] & candidates, weights[old], places[old]

@@ -67,10 +67,10 @@ def count_near_misses(
             slots[member] = columns.slot[item]
             if columns.indptr[item + 1] - columns.indptr[item] < fewest:
                 rarest, fewest = item, columns.indptr[item + 1] - columns.indptr[item]
-        if fewest == 0:  # a partition may lack an item
-            continue
         words, n_bits = columns.words, n_transactions
         if columns.slot[rarest] < 0:
+            if fewest == 0:  # a partition may lack an item
+                continue
             _gather(columns, members, rarest, scratch)
             words, n_bits = scratch.gathered, fewest
         alone = misses.alone[first:end]

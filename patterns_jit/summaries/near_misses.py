@@ -29,8 +29,7 @@ def near_misses(
     columns, longest = database.covers.columns, rows.longest
     n_words = columns.words.shape[1]
     longest_list = np.diff(columns.indptr)[columns.slot < 0].max(initial=0)
-    # An itemset stands for subsets that lack its loose members. The others have better supersets.
-    slack = (count * delta / max(1 - delta, 1 / len(database))).astype(np.int64)
+    slack = loose_limit(count, delta, len(database))
     n_buckets = 2 << min((len(database) + 1).bit_length(), longest)
 
     def counter() -> Worker[tuple[int, int], None]:
@@ -57,6 +56,14 @@ def near_misses(
     list(runner.local.run(counter, pieces, label="preparing estimates"))
     _count_without_rarest(database, rows, count, misses.alone, runner)
     return misses
+
+
+def loose_limit(count: np.ndarray, delta: float, n_transactions: int) -> np.ndarray:
+    """The most transactions that lack only a loose member.
+
+    An itemset stands for the subsets that lack its loose members. The others have better supersets.
+    """
+    return (count * delta / max(1 - delta, 1 / n_transactions)).astype(np.int64)
 
 
 def _count_without_rarest(

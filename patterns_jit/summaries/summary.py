@@ -153,7 +153,8 @@ class Summary(Itemsets):
             database = require_any_database(self.database)
             records = {"item_count": Source(database, None, self._runner).counts[self.rows.indices]}
             if isinstance(database, PartitionedDatabase):
-                records.update(summed_near_misses(database, self.rows, self.delta)._asdict())
+                misses = summed_near_misses(database, self.rows, self.count, self.delta)
+                records.update(misses._asdict())
             elif self.method == "exact":
                 misses = near_misses(database, self.rows, self.count, self.delta, self._runner)
                 records.update(misses._asdict())

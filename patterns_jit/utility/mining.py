@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -42,7 +41,7 @@ def stream(
             guard(*chunks)
         root, pieces = split(root, runner.width)
         label = f"mining level {level.depth}" if database.taxonomy.n_levels > 1 else "mining"
-        found: Any = runner.run(
+        found = runner.run(
             partial(Search, root), pieces, label=label, guard=guard, streaming=streaming
         )
         with closing(found):
