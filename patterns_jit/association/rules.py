@@ -10,7 +10,7 @@ import pandas as pd
 
 from patterns_jit.association.counts import Counts
 from patterns_jit.association.splits import ADVICE, Side, confident_splits
-from patterns_jit.data.database import Database, require_database
+from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.options import fraction, is_number, whole_number
 from patterns_jit.engine.progress import Progress
@@ -34,7 +34,7 @@ def rules(
     consequents: Any = None,
     max_antecedent_length: int | None = None,
     max_consequent_length: int | None = None,
-    database: Database | None = None,
+    database: AnyDatabase | None = None,
     max_results: int | None = None,
     threads: int | None = None,
     executor: Any = None,
@@ -56,7 +56,7 @@ def rules(
         The only items that a side may have.
     max_antecedent_length, max_consequent_length : int, optional
         The most items on a side.
-    database : Database, optional
+    database : Database or PartitionedDatabase, optional
         Where to count; by default the one that the itemsets came from. Without any, frequent
         itemsets give their own counts and a summary gives estimates.
     max_results : int, optional
@@ -113,7 +113,7 @@ def rules(
     return pd.DataFrame(columns, copy=False)
 
 
-def _counted(itemsets: Any, database: Database | None, runner: Runner) -> Itemsets:
+def _counted(itemsets: Any, database: AnyDatabase | None, runner: Runner) -> Itemsets:
     """Itemsets whose counts are those of the database, if there is one."""
     if database is None:
         if not isinstance(itemsets, Itemsets):
@@ -127,7 +127,7 @@ def _counted(itemsets: Any, database: Database | None, runner: Runner) -> Itemse
             return itemsets
         if database is None:
             raise InputError(f"these {itemsets.kind} itemsets have no counts; give database=")
-    taxonomy = require_database(database).taxonomy
+    taxonomy = require_any_database(database).taxonomy
     rows = taxonomy.index.itemsets(itemsets)
     count = {"count": database.covers.count(rows, runner)}
     return Itemsets(

@@ -14,7 +14,7 @@ import numpy as np
 from patterns_jit.association.counts import Counts
 from patterns_jit.data.cells import row_spans
 from patterns_jit.data.rows import Rows, offsets
-from patterns_jit.results.room import require_room
+from patterns_jit.results.collect import require_room
 
 ADVICE = "raise min_confidence, or set max_consequent_length=1"
 

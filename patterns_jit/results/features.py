@@ -8,7 +8,7 @@ from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.jit import kernel
 from patterns_jit.engine.runner import Runner, spans
-from patterns_jit.results.room import require_room
+from patterns_jit.results.collect import require_room
 
 _STEPS_PER_PIECE = 4_000_000
 

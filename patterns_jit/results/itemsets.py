@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from patterns_jit.data.database import Database, PathLike, require_database
 from patterns_jit.data.labels import LabelIndex
+from patterns_jit.data.partitioned import AnyDatabase
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.engine.options import length_limits, one_of
 from patterns_jit.engine.runner import spans
@@ -57,7 +58,7 @@ class Itemsets:
         *,
         kind: str,
         n_transactions: int,
-        database: Database | None = None,
+        database: AnyDatabase | None = None,
     ) -> None:
         # A row holds positions in `items`, in no particular order.
         self.rows, self.items, self._values = rows, items, dict(values)
@@ -243,8 +244,9 @@ class Itemsets:
         if self.database is None:
             raise InputError("loaded or unpickled itemsets have no transactions; use transform(db)")
         labels = self[itemset] if isinstance(itemset, int | np.integer) else itemset
-        holding = self.database.covers.holding(self.database.taxonomy.index.itemset(labels))
-        table = self.database.origin.table
+        database = require_database(self.database)
+        holding = database.covers.holding(database.taxonomy.index.itemset(labels))
+        table = database.origin.table
         return holding if table is None else np.asarray(table.transactions[holding])
 
     def transform(self, db: Database) -> csr_array:

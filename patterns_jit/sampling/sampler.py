@@ -4,20 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from patterns_jit.data.database import Database, require_database
-from patterns_jit.data.rows import Rows
+from patterns_jit.data.database import Database
+from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.engine.options import one_of, whole_number
-from patterns_jit.engine.runner import Runner, spans
+from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
-from patterns_jit.results.room import require_room
-from patterns_jit.sampling.draw_kernels import BLOCK_DRAWS, Scratch, draw_items, draw_lengths
+from patterns_jit.sampling.drawer import Drawer
+from patterns_jit.sampling.partitioned import PartitionedDrawer
 from patterns_jit.sampling.sample import Sample
-from patterns_jit.sampling.weights import MEASURES, Target, plan_draws
+from patterns_jit.sampling.weights import MEASURES, Target
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
 
-_DRAWS_PER_PIECE = 2**17
-_ITEMS_PER_PIECE = 2**19
 _UNSET: Any = object()
 
 
@@ -26,7 +24,7 @@ class Sampler:
 
     Parameters
     ----------
-    db : Database
+    db : Database or PartitionedDatabase
     max_length : int or None
         The most items in a draw. It must be given, if only as None: without a limit, the longest
         transactions supply nearly every draw.
@@ -61,7 +59,7 @@ class Sampler:
 
     def __init__(
         self,
-        db: Database,
+        db: AnyDatabase,
         *,
         max_length: int | None = _UNSET,
         measure: str = "average_utility",
@@ -72,7 +70,7 @@ class Sampler:
         executor: Any = None,
         progress: bool | None = None,
     ) -> None:
-        require_database(db)
+        require_any_database(db)
         if max_length is _UNSET:
             raise InputError(
                 "give max_length, such as 5, or None for no limit: without one the longest "
@@ -84,9 +82,12 @@ class Sampler:
         self._refuse_groups(fixed)
         self._target = Target(weighed, fixed, min_length, max_length)
         self._runner = Runner(threads, executor, progress).local
-        self._plan, self.log_total_weight = plan_draws(self.database, self._target, self._runner)
-        self._largest_pool = self._plan.pools.longest
-        self.measure = measure
+        self._drawer = (
+            Drawer(self.database, self._target, self._runner)
+            if isinstance(self.database, Database)
+            else PartitionedDrawer(self.database, self._target)
+        )
+        self.measure, self.log_total_weight = measure, self._drawer.log_total_weight
 
     def draw(self, n: int, *, seed: Seed = None) -> Sample:
         """Draw `n` itemsets, with replacement.
@@ -98,33 +99,8 @@ class Sampler:
             One seed gives the same draws with any number of threads, and a larger `n` only adds
             to them. A generator moves on, so the next call gives new draws.
         """
-        n, key, plan = whole_number("n", n, least=0), _key(seed), self._plan
-        require_room(16 * n, f"{n:,} draws", "draw fewer at a time")
-        sources, indptr = np.empty(n, np.uint32), np.zeros(n + 1, np.int64)
-
-        def choose(span: tuple[int, int]) -> None:
-            start, stop = span
-            draw_lengths(plan, key, start, sources[start:stop], indptr[start + 1 : stop + 1])
-
-        self._runner.map(choose, spans(n, _DRAWS_PER_PIECE), label="drawing lengths")
-        n_items = int(np.cumsum(indptr, out=indptr)[-1])
-        require_room(4 * n_items, f"{n:,} draws", "draw fewer at a time, or lower max_length")
-        indices = np.empty(n_items, np.int32)
-
-        def fill(span: tuple[int, int]) -> None:
-            start, stop = span
-            out = Rows(indptr[start : stop + 1], indices)
-            scratch = Scratch(
-                np.zeros(self._largest_pool, np.int32),
-                np.empty(BLOCK_DRAWS, np.int64),
-                np.empty(indptr[stop] - indptr[start], np.int64),
-            )
-            draw_items(plan, key, start, sources[start:stop], out, scratch)
-
-        size = 1 + _ITEMS_PER_PIECE * n // max(n_items, 1)
-        self._runner.map(fill, spans(n, size), label="drawing items")
         return Sample(
-            Rows(indptr, indices),
+            self._drawer.draw(whole_number("n", n, least=0), _key(seed)),
             self.database.items,
             {},
             kind="sampled",
@@ -171,12 +147,12 @@ class Sampler:
         return f"Sampler(measure={self.measure!r}, min_length={least}, max_length={most})"
 
 
-def sample(db: Database, n: int, *, seed: Seed = None, **options: Any) -> Sample:
+def sample(db: AnyDatabase, n: int, *, seed: Seed = None, **options: Any) -> Sample:
     """Draw `n` itemsets, each with a probability in proportion to its average utility.
 
     Parameters
     ----------
-    db : Database
+    db : Database or PartitionedDatabase
     n : int
         The number of draws, with replacement.
     seed : int or numpy.random.Generator, optional

@@ -25,7 +25,24 @@ _CELLS_PER_PIECE = 2**17
 
 
 class NothingToDraw(InputError):
-    """No itemset within the limits has any weight."""
+    """No itemset within the limits has any weight.
+
+    Of the errors of several partitions, the one with the greatest `nearness` holds for all.
+    """
+
+    def __init__(self, message: str, nearness: float = 0) -> None:
+        super().__init__(message)
+        self.nearness = nearness
+
+
+class NegativeCells(InputError):
+    """A weight cannot be negative. The one argument is the number of cells that are."""
+
+    def __str__(self) -> str:
+        return (
+            f"cannot draw by utility, since it is negative in {self.args[0]:,} of the cells; "
+            "use database.positive(), which leaves them out, or measure='frequency'"
+        )
 
 
 class Measure(NamedTuple):
@@ -75,7 +92,8 @@ def plan_draws(database: Database, target: Target, runner: Runner) -> tuple[Plan
     with np.errstate(divide="ignore"):
         log_weights = np.log(amounts) + (np.log(menu_total) + log_scale)[menu]
     if (heaviest := log_weights.max()) == -np.inf:
-        raise NothingToDraw("the total weight is 0: all itemsets within the limits have utility 0")
+        cause = "the total weight is 0: all itemsets within the limits have utility 0"
+        raise NothingToDraw(cause, nearness=math.inf)
     weights = np.exp(log_weights - heaviest)
     sources = _alias_tables(offsets([len(weights)]), weights, runner)[0]
     n_led = 0 if units is None else pools.n_rows
@@ -89,10 +107,7 @@ def _utilities(database: Database) -> Amounts:
     as_is = unpriced and database.quantity.dtype.kind == "i"
     units, decimals = (database.quantity, 0) if as_is else database.amounts
     if units.min(initial=0) < 0:
-        raise InputError(
-            f"cannot draw by utility, since it is negative in {(units < 0).sum():,} of the cells; "
-            "use database.positive(), which leaves them out, or measure='frequency'"
-        )
+        raise NegativeCells(int((units < 0).sum()))
     return Amounts(units, decimals)
 
 
@@ -126,9 +141,8 @@ def _numbers_to_take(target: Target, pools: Rows) -> tuple[int, int]:
         raise NothingToDraw("no transaction holds all the items of containing")
     if longest < least:
         which = " with the items of containing" if n_fixed else ""
-        raise NothingToDraw(
-            f"no transaction{which} is as long as min_length={least}; the longest has {longest}"
-        )
+        cause = f"no transaction{which} is as long as min_length={least}; the longest has {longest}"
+        raise NothingToDraw(cause, nearness=longest)
     return max(least - n_fixed, 0), most - n_fixed
 
 

@@ -76,7 +76,7 @@ def test_levels_of_a_taxonomy(level):
 @pytest.mark.parametrize("table", ["sources", "menus", "leads"])
 def test_the_test_notices_a_bias(table):
     sampler = pj.Sampler(pj.Database.from_transactions(ROWS), max_length=4)
-    entries = getattr(sampler._plan, table)
+    entries = getattr(sampler._drawer.plan, table)
     entries -= entries >> 12 << 8  # each slot keeps its own outcome a sixteenth less often
     assert p_value(sampler, naive.weights(ROWS, max_length=4)) < SIGNIFICANCE
 
