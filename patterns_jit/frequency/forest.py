@@ -13,10 +13,6 @@ from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.frequency.tree import (
-    HEAD,
-    ITEM,
-    LINK,
-    WEIGHT,
     Sapling,
     Tree,
     count_items,
@@ -87,20 +83,18 @@ def forest(trees: list[Sapling], counts: np.ndarray, runner: Runner) -> Tree:
         )
     whole = Tree.empty(starts[-1], len(counts))
 
+    whole.nodes[0] = 0
+    sizes = np.array([np.diff(tree.first) for tree in trees], np.uint32)
+    links = offsets(sizes.sum(axis=0))
+    whole.header[:] = np.column_stack([np.arange(len(counts)), counts, links[:-1], links[1:]])
+    cursors = (links[:-1] + sizes.cumsum(axis=0, dtype=np.int64) - sizes).astype(np.uint32)
     waiting = dict(enumerate(trees))
     trees.clear()
 
-    def plant(position: int) -> np.ndarray:
-        tree, chains = waiting.pop(position), np.zeros((2, len(counts)), np.uint32)
+    def plant(position: int) -> None:
+        tree = waiting.pop(position)
         scratch = np.empty((2, len(tree.parent)), np.uint32)
-        lay_out(tree, starts[position], whole.nodes, scratch, chains)
-        return chains
+        lay_out(tree, starts[position], whole, scratch, cursors[position])
 
-    heads = np.zeros(len(counts), np.uint32)
-    for first, last in reversed(runner.local.map(plant, list(waiting), label="joining trees")):
-        whole.nodes[last, LINK] = heads  # ranks that this tree lacks write to row 0
-        heads = np.where(first > 0, first, heads)
-    whole.nodes[0] = 0
-    whole.header[:, ITEM], whole.header[:, WEIGHT] = np.arange(len(counts)), counts
-    whole.header[:, HEAD] = heads
+    runner.local.map(plant, list(waiting), label="joining trees")
     return whole

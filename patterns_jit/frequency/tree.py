@@ -2,7 +2,7 @@
 
 Items are ranks, 0 for the most frequent, and ranks rise along every path. Nodes are the rows of
 one array, in preorder, so that the nodes below a node follow it without a gap. Row 0 is no node:
-it stands for the root, and ends each item's chain of links.
+it stands for the root. `links` lists the nodes again, grouped by item.
 """
 
 from typing import Any, NamedTuple
@@ -12,10 +12,10 @@ import numpy as np
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.jit import kernel
 
-# The columns of `nodes`. END is one past the last node below, LINK the item's next node.
-ITEM, WEIGHT, PARENT, END, LINK = range(5)
-# The columns of `header`, after ITEM and WEIGHT: the item's first node.
-HEAD = 2
+# The columns of `nodes`. END is one past the last node below.
+ITEM, WEIGHT, PARENT, END = range(4)
+# The columns of `header`, after ITEM and WEIGHT: where the item's nodes lie in `links`.
+START, STOP = 2, 3
 
 #: Nodes and weights are unsigned, which spares each index a check. Arithmetic is done signed.
 signed: Any = np.int64
@@ -23,11 +23,12 @@ signed: Any = np.int64
 
 class Tree(NamedTuple):
     nodes: np.ndarray
+    links: np.ndarray
     header: np.ndarray
 
     @classmethod
     def empty(cls, n_nodes: int, n_items: int) -> "Tree":
-        return cls(np.empty((n_nodes, 5), np.uint32), np.empty((n_items, 3), np.uint32))
+        return cls(*(np.empty(shape, np.uint32) for shape in [(n_nodes, 4), n_nodes, (n_items, 4)]))
 
 
 class Sapling(NamedTuple):
@@ -89,13 +90,13 @@ def grow(
 
 @kernel
 def lay_out(
-    tree: Sapling, offset: int, nodes: np.ndarray, scratch: np.ndarray, chains: np.ndarray
+    tree: Sapling, offset: int, out: Tree, scratch: np.ndarray, cursors: np.ndarray
 ) -> None:
-    """Write a sapling to `nodes` in preorder, from `offset` on.
+    """Write a sapling to `out` in preorder, from node `offset` on.
 
-    `scratch` has two rows as long as the sapling. `chains`, zeros at first, receives the first and
-    the last node of each rank.
+    Each rank's links go to its cursor. `scratch` has two rows as long as the sapling.
     """
+    nodes = out.nodes
     n_nodes, free, place = len(tree.parent), scratch[0], scratch[1]
     for node in range(n_nodes):
         free[node] = 1  # for now, the size of its subtree
@@ -110,8 +111,6 @@ def lay_out(
             free[node] = at + 1
             nodes[at, ITEM], nodes[at, WEIGHT] = rank, tree.weight[node]
             nodes[at, PARENT], nodes[at, END] = place[parent], free[parent]
-    for back in range(n_nodes - 1):
-        at = np.uint32(offset + n_nodes - 2 - back)
-        rank = nodes[at, ITEM]
-        nodes[at, LINK], chains[0, rank] = chains[0, rank], at
-        chains[1, rank] = max(chains[1, rank], at)
+    for at in range(np.uint32(offset), np.uint32(offset + n_nodes - 1)):
+        out.links[cursors[nodes[at, ITEM]]] = at
+        cursors[nodes[at, ITEM]] += 1

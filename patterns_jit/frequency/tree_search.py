@@ -7,7 +7,14 @@ import numpy as np
 from patterns_jit.engine.jit import inlined, kernel
 from patterns_jit.engine.sorting import sort
 from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH, search_masks, width_for
-from patterns_jit.frequency.projection import Chain, Tallied, copy_masks, copy_tree, tally_items
+from patterns_jit.frequency.projection import (
+    Chain,
+    Tallied,
+    chain_of,
+    copy_masks,
+    copy_tree,
+    tally_items,
+)
 from patterns_jit.frequency.state import (
     ALL,
     COUNTERS,
@@ -25,7 +32,7 @@ from patterns_jit.frequency.state import (
     may_grow,
     must_pause,
 )
-from patterns_jit.frequency.tree import HEAD, ITEM, WEIGHT, Tree, signed
+from patterns_jit.frequency.tree import ITEM, STOP, WEIGHT, Tree, signed
 
 # Mask rows pay for every lane, trees only for the items that a transaction has.
 _LANES_PER_ITEM = 12
@@ -80,7 +87,7 @@ def _branch(
     tree = stack.trees if cursor.tree_depth else root.tree
     row = frame.next - 1
     item, count = signed(tree.header[row, ITEM]), signed(tree.header[row, WEIGHT])
-    chain = Chain(tree.nodes, signed(tree.header[row, HEAD]), goal.delta != ALL)
+    chain = chain_of(tree, row, goal.delta != ALL)
     reports = cursor.tree_depth > 0 or cursor.part == 0
     length, n_optional, n_left = frame.length + 1, frame.n_optional, row - frame.first_node
     found.prefix[frame.length] = root.columns[item]
@@ -177,15 +184,15 @@ def _descend(
     width = width_for(len(candidates) + len(passed))
     dense = width <= 32 or width * weight <= _LANES_PER_ITEM * more.total
     if len(candidates) <= MAX_CANDIDATES and width <= MAX_WIDTH and dense:
-        n_counters = (tallied.n_nodes + 1) * width
-        fits = has_room(control, MASKS, 0, tallied.n_nodes + 1, len(masks.keys))
+        n_counters = (len(chain.links) + 1) * width
+        fits = has_room(control, MASKS, 0, len(chain.links) + 1, len(masks.keys))
         if not fits & has_room(control, COUNTERS, MAX_WIDTH, n_counters, len(masks.counters)):
             return False
         cursor.mask_depth, frame = 0, masks.frames[0]
         frame.weight, frame.length, frame.n_optional = itemset
         frame.turn, frame.skip, frame.turns, frame.width = 0, skip, turns, width
         _assign_lanes(root, stack, masks, frame, candidates, passed)
-        copy_masks(chain, stack.tally, masks, frame, tallied.n_nodes)
+        copy_masks(chain, stack.tally, masks, frame)
     else:
         first_node = stack.frames[cursor.tree_depth].end_node
         if not has_room(control, NODES, first_node, tallied.n_visited + 1, len(stack.trees.nodes)):
@@ -198,7 +205,7 @@ def _descend(
         below.next = first_node + len(candidates) - skip
         below.stop = first_node + len(candidates) - turns
         _write_header(stack, below, candidates, passed)
-        below.end_node = copy_tree(chain, stack, first_node)
+        below.end_node = copy_tree(chain, stack, first_node, len(candidates))
     for entry in candidates:
         stack.tally[np.uint32(entry)] = 0
     for entry in passed:
@@ -233,7 +240,7 @@ def _write_header(stack: Stack, frame: Any, candidates: np.ndarray, passed: np.n
     sort(candidates)
     for at, item in enumerate(candidates):
         row = stack.trees.header[frame.first_node + at]
-        row[ITEM], row[WEIGHT], row[HEAD] = item, stack.tally[item], 0
+        row[ITEM], row[WEIGHT], row[STOP] = item, stack.tally[item], 0
         stack.tally[item] = at + 1
     for entry in passed:
         stack.tally[np.uint32(entry)] = 1

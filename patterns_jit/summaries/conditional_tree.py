@@ -8,10 +8,10 @@ from patterns_jit.data.rows import Rows
 from patterns_jit.engine.jit import subkernel
 from patterns_jit.frequency.projection import Chain
 from patterns_jit.frequency.tree import (
-    HEAD,
     ITEM,
-    LINK,
     PARENT,
+    START,
+    STOP,
     WEIGHT,
     Sapling,
     Tree,
@@ -25,7 +25,7 @@ class Nursery(NamedTuple):
 
     cells: np.ndarray  # eight rows, two longer than the chain and its paths have nodes
     starts: np.ndarray  # two longer than the ranks
-    by_rank: np.ndarray  # three rows, one longer than the ranks
+    by_rank: np.ndarray  # two rows, one longer than the ranks
 
 
 @subkernel
@@ -33,26 +33,26 @@ def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tre
     """Write the chain's conditional tree from node `at` on, and give its end.
 
     `places` has the new rank of each item plus 1, or 0 to leave it out. The new tree's header is
-    as long as its ranks, and receives their first nodes.
+    as long as its ranks, and receives their links.
     """
     n_ranks, work = len(tree.header), nursery.cells
     holders, weights, tips, child = work[0], work[1], work[2], work[3]
-    starts, chains = nursery.starts[: n_ranks + 2], nursery.by_rank[1:]
+    starts, cursors = nursery.starts[: n_ranks + 2], nursery.by_rank[1]
     # A counting sort of the paths by rank. The first pass serves only to count.
     for place in range(len(starts)):
         starts[place] = 0
     _list_paths(chain, places, starts[1:], holders, weights, tips)
     for rank in range(n_ranks):
         starts[rank + 2] += starts[rank + 1]
-        chains[0, rank] = chains[1, rank] = 0
     _list_paths(chain, places, starts, holders, weights, tips)
 
     first, parent, weight = nursery.by_rank[0, : n_ranks + 1], work[4], work[5]
     grow(Rows(starts[:-1], holders), weights, tips, child, Sapling(first, parent, weight))
     n_nodes = first[n_ranks]
-    lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree.nodes, work[6:], chains)
     for rank in range(n_ranks):
-        tree.header[rank, HEAD] = chains[0, rank]
+        tree.header[rank, START] = cursors[rank] = at - 1 + first[rank]
+        tree.header[rank, STOP] = at - 1 + first[rank + 1]
+    lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree, work[6:], cursors)
     return at + n_nodes - 1
 
 
@@ -66,8 +66,8 @@ def _list_paths(
     tips: np.ndarray,
 ) -> None:
     """Number the chain's paths, and write each to `holders` at the cursors of its items' places."""
-    nodes, node, path = chain.nodes, np.uint32(chain.head), 0
-    while node:
+    nodes = chain.nodes
+    for path, node in enumerate(chain.links):
         weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
         while above:
             place = places[nodes[above, ITEM]]
@@ -75,4 +75,3 @@ def _list_paths(
                 holders[cursors[place]] = path
                 cursors[place] += 1
             above = nodes[above, PARENT]
-        node, path = nodes[node, LINK], path + 1

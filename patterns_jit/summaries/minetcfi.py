@@ -71,7 +71,7 @@ def _new_miner(source: Source, root: Tree, min_count: int, delta: float) -> Mine
         Nursery(
             np.empty((8, 0), np.uint32),
             np.empty(n_ranks + 2, np.int64),
-            np.empty((3, n_ranks + 1), np.uint32),
+            np.empty((2, n_ranks + 1), np.uint32),
         ),
         np.empty(size, np.int64),
         np.zeros((2, N_COLUMNS), np.int64),

@@ -11,9 +11,9 @@ import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel, subkernel
 from patterns_jit.engine.sorting import sort
-from patterns_jit.frequency.projection import Chain, tally_items
+from patterns_jit.frequency.projection import Chain, chain_of, tally_items
 from patterns_jit.frequency.state import Control, Stack, has_room, record_of
-from patterns_jit.frequency.tree import HEAD, ITEM, LINK, PARENT, WEIGHT, Tree
+from patterns_jit.frequency.tree import ITEM, PARENT, WEIGHT, Tree
 from patterns_jit.summaries.conditional_tree import Nursery, reordered_tree
 from patterns_jit.summaries.tcfi_tree import (
     CHILD,
@@ -88,7 +88,7 @@ def _has_room_for_results(miner: Miner, frame: Any) -> bool:
 def _fp_tree(miner: Miner, frame: Any) -> Tree:
     tree = miner.stack.trees if frame.first_node else miner.root
     end = frame.first_node + frame.end_row - frame.first_row
-    return Tree(tree.nodes, tree.header[frame.first_node : end])
+    return Tree(tree.nodes, tree.links, tree.header[frame.first_node : end])
 
 
 @inlined
@@ -99,14 +99,12 @@ def _tcfi_tree(miner: Miner, frame: Any) -> Conditional:
 @subkernel
 def _is_single_path(miner: Miner, frame: Any) -> bool:
     """Whether every path is a start of the header. The root's tree may repeat a path."""
-    nodes, header = _fp_tree(miner, frame)
-    for row in range(len(header)):
-        node = header[row, HEAD]
-        while node:
-            parent = nodes[node, PARENT]
-            if row and (parent == 0 or nodes[parent, ITEM] != row - 1):
+    tree = _fp_tree(miner, frame)
+    for row in range(1, len(tree.header)):
+        for node in chain_of(tree, row, False).links:
+            parent = tree.nodes[node, PARENT]
+            if parent == 0 or tree.nodes[parent, ITEM] != row - 1:
                 return False
-            node = nodes[node, LINK]
     return True
 
 
@@ -209,10 +207,10 @@ def _index_new_results(miner: Miner, frame: Any) -> bool:
 def _branch(miner: Miner, frame: Any) -> bool:
     """Lines 12 to 23, for the last item left. False, with nothing changed, asks for more room."""
     stack, cursor, row = miner.stack, miner.control.cursor[0], frame.n_left - 1
-    nodes, header = _fp_tree(miner, frame)
-    length, count = cursor.depth + 1, np.int64(header[row, WEIGHT])
+    tree = _fp_tree(miner, frame)
+    length, count = cursor.depth + 1, np.int64(tree.header[row, WEIGHT])
     head = miner.heads[frame.first_row + row]
-    chain = Chain(nodes, int(np.int64(header[row, HEAD])), False)
+    chain = chain_of(tree, row, False)
     miner.prefix[cursor.depth] = row
     tallied = tally_items(chain, stack, row, False)
     cursor.budget -= tallied.n_visited + 32
@@ -220,7 +218,7 @@ def _branch(miner: Miner, frame: Any) -> bool:
     cover, done = _cover(miner, head, np.int64(1), length, count), True
     if cover >= 0 and _prune(miner, head, length, items):
         take_in(miner.kept, cover, length, count)
-    elif not _has_room_for_trees(miner, frame, tallied.n_visited + tallied.n_nodes + 2, head):
+    elif not _has_room_for_trees(miner, frame, tallied.n_visited + len(chain.links) + 2, head):
         done = False
     else:
         cursor.depth, below = length, stack.frames[length]

@@ -1,0 +1,36 @@
+"""All three tasks on generated dense rows of 40 items, up to 200 million cells."""
+
+import patterns_jit as pj
+
+SIZES = (500_000, 5_000_000)
+
+
+def hide_the_best_pair(db):
+    pairs = pj.frequent(db, top_k=1, min_length=2)
+    return pj.hide(db, pairs, min_utility=int(0.98 * db.utility(pairs)[0]), supersets=False).edits
+
+
+TASKS = {
+    "closed": lambda db: pj.closed(db, min_support=0.5),
+    "summarize": lambda db: pj.summarize(db, min_support=0.4),
+    "sample": lambda db: pj.sample(db, 1_000_000, max_length=5, seed=0),
+    "high_utility": lambda db: pj.high_utility(db, min_share=0.03, max_length=3),
+    "hide": hide_the_best_pair,
+}
+
+
+class Scale:
+    params = (SIZES, list(TASKS))
+    param_names = ("rows", "task")
+    number = repeat = rounds = 1
+    warmup_time = 0
+
+    def setup(self, rows, task):
+        TASKS[task](pj.datasets.census(500, 8))
+        self.db = pj.datasets.census(rows, 40)
+
+    def time_task(self, rows, task):
+        TASKS[task](self.db)
+
+    def peakmem_task(self, rows, task):
+        TASKS[task](self.db)
