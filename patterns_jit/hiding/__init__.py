@@ -1,0 +1,1 @@
+"""Hiding sensitive high-utility itemsets, and measuring what that costs."""

@@ -1,0 +1,85 @@
+"""The default method: search for the edits that lose the fewest harmless itemsets."""
+
+from functools import cached_property
+
+import numpy as np
+
+from patterns_jit.data.rows import Rows
+from patterns_jit.engine.runner import Runner
+from patterns_jit.errors import TooManyResults
+from patterns_jit.hiding.annealing import Annealing
+from patterns_jit.hiding.ledger import Ledger
+from patterns_jit.hiding.pool import Pool
+from patterns_jit.hiding.protectors import mlhprotector, protect
+from patterns_jit.hiding.secrets import Secrets
+from patterns_jit.results.catalogue import Catalogue
+from patterns_jit.results.collect import Chunk, join
+from patterns_jit.utility.mining import MEASURES, Query, mine
+
+MOST_HARMLESS = 1_000_000
+_STAND_INS = 50_000
+_MOST_ROUNDS = 8
+# Small problems are quick to solve and rugged, so they get several tries.
+_MOST_TRIES, _WORK_FOR_TRIES = 6, 2**20
+
+
+class LeastDamage:
+    """Hides itemsets in rounds, since edits can bring supersets into view that were not before."""
+
+    def __init__(self, ledger: Ledger, secrets: Secrets, runner: Runner) -> None:
+        self.ledger, self.secrets, self.runner = ledger, secrets, runner
+        self._known = Catalogue(len(ledger.original.taxonomy.labels))
+        self._rounds = 0
+
+    def hide(self, visible: Rows) -> bool:
+        """Hide these and all earlier itemsets. Declines if none is new, or after many rounds."""
+        ledger, n_known = self.ledger, len(self._known)
+        self._known.numbers(visible)
+        if len(self._known) == n_known or self._rounds == _MOST_ROUNDS:
+            return False
+        self._rounds += 1
+        pool = Pool(ledger, self._known.rows, self._harmless, self.runner)
+        tries = min(_WORK_FOR_TRIES // (1 + pool.effort), _MOST_TRIES)
+        if pool.is_edited or tries < 2:
+            self._search(pool, seed=0)
+        else:
+            self._keep_best(pool, tries)
+        return True
+
+    def _keep_best(self, pool: Pool, tries: int) -> None:
+        """Of several searches, that which loses least, then takes least, then edits least."""
+        ledger, cells, results = self.ledger, pool.cells(), []
+        for seed in range(tries):
+            ledger.cells.taken[cells], ledger.total = 0, ledger.first_total
+            outcome = self._search(pool, seed).outcome()
+            taken = ledger.cells.taken[cells]
+            results.append(
+                ((*outcome, -ledger.total, np.count_nonzero(taken)), ledger.total, taken)
+            )
+        _, ledger.total, ledger.cells.taken[cells] = min(results, key=lambda result: result[0])
+
+    def _search(self, pool: Pool, seed: int) -> Annealing:
+        search = Annealing(self.ledger, self.secrets, pool, seed)
+        left = search.run(self.runner.progress)
+        protect(self.ledger, self.secrets, mlhprotector, self._known.rows.take(left), self.runner)
+        search.give_back()
+        return search
+
+    @cached_property
+    def _harmless(self) -> Chunk:
+        """The high-utility itemsets that are not sensitive, or some to stand in for them."""
+        original = self.ledger.original
+        threshold = self.secrets.threshold(self.ledger.first_total, original.amounts.decimals)
+        try:
+            found = mine(original, Query(threshold), self.runner, MOST_HARMLESS)
+        except TooManyResults:
+            # The shortest cover all the data. The best are the peaks that the rest gather round,
+            # so they count as if the threshold were at the last of them.
+            short, best = (
+                mine(original, Query(threshold, max_length=length, top_k=_STAND_INS), self.runner)
+                for length in (2, None)
+            )
+            utility = best.values["utility"]
+            best.values["utility"] = utility - (utility[-1] - threshold)
+            found = join([short, best], MEASURES)
+        return found.take(np.flatnonzero(~self.secrets.among(found.rows)))

@@ -1,0 +1,115 @@
+"""Which itemsets are sensitive, and the threshold that they must stay below."""
+
+import math
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from patterns_jit.data.amounts import SUM_LIMIT, as_typed
+from patterns_jit.data.database import Database
+from patterns_jit.data.rows import Rows
+from patterns_jit.data.taxonomy import Taxonomy
+from patterns_jit.data.thresholds import share_threshold, utility_threshold
+from patterns_jit.engine.options import is_number
+from patterns_jit.engine.runner import Runner
+from patterns_jit.errors import InputError
+from patterns_jit.results.catalogue import distinct
+from patterns_jit.results.collect import Chunk, join
+from patterns_jit.utility.mining import Query, mine
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """The listed itemsets, as distinct rows of a taxonomy's nodes, and the options about them."""
+
+    listed: Rows
+    min_share: Any
+    min_utility: Any
+    supersets: bool
+    margin: Any = 0
+
+    @classmethod
+    def checked(cls, database: Database, sensitive: Any, **options: Any) -> "Secrets":
+        secrets = cls(_listed(database.taxonomy, sensitive), **options)
+        utility_threshold(database, secrets.min_share, secrets.min_utility)
+        if not is_number(secrets.margin) or not 0 <= secrets.margin < 1:
+            raise InputError(
+                f"margin must be a fraction of at least 0 and below 1, not {secrets.margin!r}"
+            )
+        return secrets
+
+    def threshold(self, total: int, decimals: int, margin: Any = 0) -> int:
+        """What a recipient of a database with this total mines at, in its units."""
+        left = 1 - as_typed(margin)
+        if self.min_share is None:
+            return min(math.ceil(as_typed(self.min_utility) * left * 10**decimals), SUM_LIMIT)
+        share = as_typed(self.min_share) * left if margin else self.min_share
+        return share_threshold(total, share) if total > 0 else 1
+
+    def ceiling(self, total: int, decimals: int) -> int:
+        """What sensitive itemsets must stay below there."""
+        return self.threshold(total, decimals, self.margin)
+
+    def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
+        """Sensitive itemsets that reach `least`: the listed ones, then the `most` best supersets
+        of each. If there are any at all, the result is not empty.
+        """
+        listed = Chunk(self.listed, {"utility": database.covers.utility(self.listed, runner)})
+        found = [listed.take(np.flatnonzero(listed.values["utility"] >= least))]
+        for itemset in self._minimal() if self.supersets else ():
+            query = Query(least, containing=itemset.tolist(), top_k=most)
+            rows, values = mine(database, query, runner)
+            rows = _by_first_leaf(database.taxonomy, rows)
+            found.append(Chunk(rows, {"utility": values["utility"]}))
+        joined = join(found, ["utility"])
+        return joined.take(distinct(joined.rows, len(database.taxonomy.labels))[0])
+
+    def among(self, itemsets: Rows) -> np.ndarray:
+        """Which of the itemsets are sensitive."""
+        found = np.zeros(itemsets.n_rows, bool)
+        lengths = itemsets.lengths
+        for length, holders in zip(self.listed.lengths, self._holders(itemsets), strict=True):
+            found[holders if self.supersets else holders[lengths[holders] == length]] = True
+        return found
+
+    def _minimal(self) -> list[np.ndarray]:
+        """The listed itemsets that contain no other. Their supersets are all there are."""
+        contained = np.zeros(self.listed.n_rows, np.int64)
+        for holders in self._holders(self.listed):
+            contained[holders] += 1
+        return [self.listed.row(position) for position in np.flatnonzero(contained == 1)]
+
+    def _holders(self, itemsets: Rows) -> Iterator[np.ndarray]:
+        """For each listed itemset, the positions of the `itemsets` that contain it."""
+        n_nodes = 1 + max(itemsets.indices.max(initial=0), self.listed.indices.max(initial=0))
+        by_node = itemsets.to_csr(n_nodes).tocsc()
+        columns = Rows(by_node.indptr, by_node.indices)
+        bits = {}
+        for node in np.unique(self.listed.indices):
+            marks = np.zeros(itemsets.n_rows, bool)
+            marks[columns.row(node)] = True
+            bits[node] = np.packbits(marks)
+        for position in range(self.listed.n_rows):
+            shared = np.bitwise_and.reduce([bits[node] for node in self.listed.row(position)])
+            yield np.flatnonzero(np.unpackbits(shared).view(bool))
+
+
+def _listed(taxonomy: Taxonomy, sensitive: Any) -> Rows:
+    """The user's itemsets. Where they have no order they get one, since the result follows it."""
+    if isinstance(sensitive, Set):
+        sensitive = sorted(sensitive, key=lambda labels: taxonomy.index.itemset(labels).tolist())
+    elif isinstance(sensitive, Iterator):
+        sensitive = list(sensitive)
+    rows = taxonomy.index.itemsets(sensitive)
+    taxonomy.check_disjoint(rows)
+    unordered = np.repeat([isinstance(labels, Set) for labels in sensitive], rows.lengths)
+    nodes = np.where(unordered, _by_first_leaf(taxonomy, rows).indices, rows.indices)
+    rows = Rows.of(rows.indptr, nodes)
+    return rows.take(distinct(rows, len(taxonomy.labels))[0])
+
+
+def _by_first_leaf(taxonomy: Taxonomy, itemsets: Rows) -> Rows:
+    first = taxonomy.leaves.indices[taxonomy.leaves.indptr[itemsets.indices]]
+    return Rows(itemsets.indptr, itemsets.indices[np.lexsort((first, itemsets.owners()))])
