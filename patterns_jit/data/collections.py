@@ -15,6 +15,12 @@ def transaction_entries(rows: Iterable[Any]) -> tuple[Rows, np.ndarray, list[Any
     """Rows of item positions, the items' labels and, where any row gives them, the quantities."""
     if hasattr(rows, "columns"):
         raise InputError("for a frame, use from_table, from_matrix or from_categorical")
+    if isinstance(rows, Mapping):
+        raise InputError("a mapping would give its keys as transactions; pass its .values()")
+    if isinstance(rows, np.ndarray) and rows.dtype == bool:
+        raise InputError("for a matrix of truth values, use from_matrix")
+    if hasattr(rows, "to_pylist"):  # Arrow's own scalars would become the labels
+        rows = rows.to_pylist()
     labels: list[Any] = []
     quantity: list[Any] = []
     ends = [0]

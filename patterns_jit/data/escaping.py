@@ -21,6 +21,8 @@ def guarded(label: Any) -> str:
     and put behind an apostrophe, which is how spreadsheets mark text.
     """
     text = str(label)
+    if text[:1].isalnum() and text.isprintable() and text[-1] != " ":  # nearly every label
+        return text
     if _is_fragile(text):
         return "'" + _escaped(text)
     return "'" + text if unguarded(text) != text else text

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 from typing import Any
 
@@ -16,12 +18,14 @@ from patterns_jit.errors import InputError, listing
 #: A longer run of digits is a label of text.
 MOST_DIGITS = 18
 
+_MOST_LABELS_TO_COMPARE = 20_000
+_SCALARS = np.number, np.str_, np.bool_
 _PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
 
 
 def plain(label: Any) -> Hashable:
     """A NumPy scalar as the Python value that it stands for."""
-    return label.item() if isinstance(label, np.number | np.str_ | np.bool_) else label
+    return label.item() if isinstance(label, _SCALARS) else label
 
 
 def is_missing(label: Any) -> bool:
@@ -34,9 +38,14 @@ def label_array(labels: Iterable[Hashable]) -> np.ndarray:
     values = list(labels)
     if not set(map(type, values)) <= {int, str}:
         values = list(map(plain, values))
-    if all(type(value) is int and -(2**63) <= value < 2**63 for value in values):
-        return read_only(np.array(values, np.int64))
+    if all(type(value) is int for value in values):
+        with suppress(OverflowError):
+            return read_only(np.array(values, np.int64))
     return read_only(np.fromiter(values, object, len(values)))
+
+
+def typed_label(text: str) -> Hashable:
+    return int(text) if _PLAIN_INTEGER.fullmatch(text) else text
 
 
 def typed_labels(texts: Sequence[str]) -> Sequence[Hashable]:
@@ -62,13 +71,14 @@ def in_label_order(labels: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def check_distinct(labels: np.ndarray) -> None:
-    if repeated := [label for label, times in Counter(labels.tolist()).items() if times > 1]:
+    if len(set(values := labels.tolist())) < len(values):
+        repeated = [label for label, times in Counter(values).items() if times > 1]
         raise InputError(f"each item needs its own label, but these repeat: {listing(repeated)}")
 
 
 def check_distinct_texts(labels: np.ndarray) -> None:
     """Refuse labels such as 7 and "7", which a file would turn into one."""
-    if labels.dtype == object:
+    if labels.dtype == object and set(map(type, labels.tolist())) != {str}:
         check_distinct(np.array(list(map(str, labels)), object))
 
 
@@ -90,15 +100,15 @@ class LabelIndex:
 
     @cached_property
     def _exact(self) -> dict[Hashable, int]:
-        return {label: position for position, label in enumerate(self.labels.tolist())}
+        return dict(zip(self.labels.tolist(), range(len(self.labels)), strict=True))
 
     @cached_property
-    def _by_text(self) -> dict[str, set[int]]:
-        found: dict[str, set[int]] = {}
-        for text, positions in self._aliases.items():
-            found.setdefault(self._text(text), set()).update(positions)
-        for label, position in self._exact.items():
-            found.setdefault(self._text(label), set()).add(position)
+    def _by_text(self) -> dict[str, tuple[int, ...]]:
+        found: dict[str, tuple[int, ...]] = {}
+        alone = zip(self._exact, zip(self._exact.values()), strict=True)
+        for label, positions in chain(self._aliases.items(), alone):
+            text = self._text(label)
+            found[text] = (*found.get(text, ()), *positions)
         return found
 
     def find(self, label: Any) -> int:
@@ -108,9 +118,11 @@ class LabelIndex:
                 return position
         except TypeError:
             raise InputError(f"{label!r} cannot be a label") from None
-        candidates = sorted(self._by_text.get(self._text(label), [-1]))
-        if len(candidates) > 1:
-            names = listing(self.labels[candidates].tolist())
+        if type(label) is int and self.labels.dtype != object and not self._aliases:
+            return -1  # no other integer has the same text
+        candidates = self._by_text.get(self._text(label), (-1,))
+        if len(set(candidates)) > 1:
+            names = listing(self.labels[sorted(set(candidates))].tolist())
             raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")
         return candidates[0]
 
@@ -135,6 +147,8 @@ class LabelIndex:
         Lists keep their order. Unknown labels are an error, or -1 where not `strict`.
         """
         if isinstance(rows := getattr(itemsets, "rows", None), Rows):
+            if np.array_equal(itemsets.items, self.labels[: len(itemsets.items)]):
+                return rows
             positions = self.positions(itemsets.items.tolist(), strict=False)
             entries = positions[rows.indices]
             if strict and entries.min(initial=0) < 0:
@@ -153,7 +167,8 @@ class LabelIndex:
     def _unknown(self, labels: list[Any]) -> InputError:
         from difflib import get_close_matches
 
-        close = get_close_matches(str(labels[0]), self._by_text, n=1, cutoff=0.8)
+        texts = self._by_text if len(self.labels) <= _MOST_LABELS_TO_COMPARE else ()
+        close = get_close_matches(str(labels[0]), texts, n=1, cutoff=0.8)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         return InputError(f"unknown label: {listing(dict.fromkeys(map(plain, labels)))}{hint}")
 

@@ -23,12 +23,19 @@ READ_FORMATS = (*FORMATS, "categorical")
 RESULT_FORMATS = ("csv", "jsonl", "parquet", "spmf")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
 
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 
 def suffix(path: Target) -> str:
     """The ending that tells a file's format, such as ``.csv`` for ``Sales.CSV.gz``."""
     if not isinstance(path, str | os.PathLike):
         return ""
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
+def _refuse_workbook(path: PathLike) -> None:
+    if suffix(path) in _WORKBOOKS:
+        raise InputError(f"{path} names a workbook, which is not read or written; use CSV")
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ class TextFile:
     @contextmanager
     def open_bytes(self) -> Iterator[Any]:
         """The bytes, unpacked if they are gzipped. Errors in decoding them are explained."""
+        _refuse_workbook(self)
         try:
             with Path(self.path).expanduser().open("rb") as file:
                 yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
@@ -86,6 +94,7 @@ def create(target: Target) -> Iterator[Any]:
     if not isinstance(target, str | os.PathLike):
         yield target
         return
+    _refuse_workbook(target)
     path = Path(target).expanduser()
     with ExitStack() as stack:
         special = path.exists() and not path.is_file()  # a pipe or a device cannot be replaced

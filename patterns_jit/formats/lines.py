@@ -1,7 +1,8 @@
 """Lines of text from arrays, built by Arrow a batch at a time."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import IO, Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import pyarrow.compute as pc
 
 from patterns_jit.data.cells import row_spans
 from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.engine.runner import Runner
 
-_BATCH_ENTRIES = 2**19
+_BATCH_ENTRIES = 2**18
 _SPLITS = re.compile(r'[,;|"]')
 
 
@@ -63,13 +65,24 @@ def glued(*parts: Any) -> pa.Array:
     )
 
 
-def write_cells(file: IO[bytes], columns: list[pa.Array], separator: str) -> None:
-    write_lines(file, *[part for column in columns for part in (separator, column)][1:])
+def unpacked(lines: pa.Array) -> tuple[np.ndarray, memoryview]:
+    """The offsets and the bytes of texts that were just `glued`."""
+    ends = np.frombuffer(lines.buffers()[1], np.int64, len(lines) + 1)
+    return ends, memoryview(lines.buffers()[2])[: ends[-1]]
 
 
-def write_lines(file: IO[bytes], *parts: Any) -> None:
-    """Write one line for each position of the `glued` parts."""
-    lines = glued(*parts, "\n")
-    if len(lines):
-        _, ends, data = lines.buffers()
-        file.write(memoryview(data)[: np.frombuffer(ends, np.int64)[len(lines)]])
+def as_lines(*parts: Any) -> memoryview:
+    """One line for each position of the `glued` parts."""
+    return unpacked(glued(*parts, "\n"))[1]
+
+
+def write_batches(
+    file: IO[bytes], text_of: Callable[[int, int], memoryview], spans: list[tuple[int, int]]
+) -> None:
+    """The text of each span is made on any core, while this thread writes them in order."""
+    made = Runner(progress=False).run(
+        lambda: lambda span: [text_of(*span)], spans, label="writing", streaming=True
+    )
+    with closing(made):
+        for text in made:
+            file.write(text)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
-from patterns_jit.data.labels import LooseIndex, typed_labels
+from patterns_jit.data.labels import LooseIndex, typed_label
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import (
@@ -58,7 +58,7 @@ def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Ta
             continue  # it has no parent
         if len(row) != 2 or not row[0]:
             raise source.fault(line, f"expected a child and its parent, found {row!r:.80}")
-        child, parent = row if items.dtype == object else (typed_labels([c])[0] for c in row)
+        child, parent = row if items.dtype == object else map(typed_label, row)
         if (other := parents.setdefault(child, parent)) != parent:
             raise source.fault(line, f"{child!r} has two parents: {other!r} and {parent!r}")
     return parents

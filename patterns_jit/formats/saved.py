@@ -101,6 +101,9 @@ def _result(table: pa.Table, about: dict[str, Any]) -> Itemsets:
     if members.null_count or any(column.null_count for column in table.columns):
         raise ValueError("it has unknown labels or missing values")
     rows = Rows.from_lengths(pc.list_value_length(itemsets).to_numpy(), members.to_numpy())
+    matrix = rows.to_csr(len(items)).sorted_indices()
+    if not rows.lengths.all() or not matrix.has_canonical_format:
+        raise ValueError("an itemset is empty or repeats a label")
     values, per_member = {}, {}
     for name in table.column_names:
         if name not in ("itemsets", "support"):

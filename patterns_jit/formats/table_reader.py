@@ -10,11 +10,14 @@ from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
 from patterns_jit.data.tables import Columns, categorical_database, table_database
 from patterns_jit.errors import InputError
-from patterns_jit.formats.csv_reader import CsvFile, CsvTable, basket_entries, header_of
+from patterns_jit.formats.csv_baskets import basket_entries
+from patterns_jit.formats.csv_file import CsvFile
+from patterns_jit.formats.csv_table import CsvTable, header_of
 from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.parquet import parquet_file
 
-_PLAIN_NAMES = ("transaction", "item", "quantity", "utility")
+_KEYS = {"transaction", "item"}
+_FEW_ROWS = 3
 
 
 def read_csv(
@@ -22,10 +25,11 @@ def read_csv(
 ) -> Database:
     """Read baskets, or a table by its `named` columns."""
     file = CsvFile(source)
-    if format in (None, "table") and not named:
-        named = _plainly_named(header_of(file, _PLAIN_NAMES[:2])[2])
+    if format in (None, "table") and not named.keys() >= _KEYS:
+        named = _with_plain_names(named, header_of(file, sorted(_KEYS))[2], profits)
     if format is None and not named:
-        format = _baskets_if_ragged(file)
+        _refuse_table(file)
+        format = "baskets"
     if format == "baskets":
         origin = Origin(format, encoding=source.encoding, separator=file.basket_separator)
         rows, labels = basket_entries(file)
@@ -62,7 +66,7 @@ def read_parquet(
         if format == "categorical":
             return categorical_database(file.read(), profits, taxonomy)
         names = file.schema_arrow.names
-        columns, taxonomy = Columns.of(taxonomy, **(named or _plainly_named(names)))
+        columns, taxonomy = Columns.of(taxonomy, **_with_plain_names(named, names, profits))
         columns = columns.among(names)
         frame = file.read([name for name in names if name in columns.names])
     return table_database(
@@ -74,20 +78,39 @@ def read_parquet(
     )
 
 
-def _plainly_named(header: list[Any]) -> dict[str, Any]:
-    """The columns that are called what they are, as in the tables that `write` makes."""
-    named = {role: role for role in _PLAIN_NAMES if matching_columns(role, header)}
-    return named if {"transaction", "item"} <= named.keys() else {}
-
-
-def _baskets_if_ragged(file: CsvFile) -> str:
-    """Rows of even width may be a table or padded baskets, and only the user knows which."""
-    widths = file.widths(file.basket_separator)
-    body = widths[len(widths) // 2 :]  # below any title
-    if body and body.count(body[0]) > 0.9 * len(body):
+def _with_plain_names(named: dict[str, Any], header: list[Any], profits: Lookup) -> dict[str, Any]:
+    """Add the columns that are called what they are, unless the user named both key columns."""
+    priced = profits is not None or bool(named.keys() & {"profit", "utility"})
+    roles = [*_KEYS, "quantity", *([] if priced else ["utility", "profit"])]
+    taken = [name for role, name in named.items() if role != "keep"] + list(named.get("keep", ()))
+    found = {r: r for r in roles if matching_columns(r, header) and not matching_columns(r, taken)}
+    if named.keys() >= _KEYS or not found.keys() | named.keys() >= _KEYS:
+        return named
+    if found.pop("profit", None) and "utility" not in found:
         raise InputError(
-            f"{file.source} has rows of even length, as a table has. Name its columns with "
-            "transaction= and item=, or give format='baskets' if each line is a basket, or "
-            "format='categorical' if each row is a record"
+            "the column 'profit' is ambiguous: give profit='profit' if it holds unit values, or "
+            "utility='profit' if it holds line totals"
         )
-    return "baskets"
+    return found | named
+
+
+def _refuse_table(file: CsvFile) -> None:
+    """Only the user knows whether rows are baskets if they are of even width, or are numbered."""
+    rows = file.first_rows(file.basket_separator)
+    body = rows[min(len(rows) // 2, max(len(rows) - _FEW_ROWS, 0)) :]  # below any title
+    widths = list(map(len, body))
+    if body and widths.count(max(widths, key=widths.count)) > 0.9 * len(body):
+        sign = "has rows of even length"
+    elif len(body) >= _FEW_ROWS and all(map(_is_numbered, body)):
+        sign = "has a number at the start of its rows"
+    else:
+        return
+    raise InputError(
+        f"{file.source} {sign}, as a table has. Name its columns with transaction= and item=, or "
+        "give format='baskets' if each line is a basket and each cell an item, or "
+        "format='categorical' if each row is a record"
+    )
+
+
+def _is_numbered(row: list[str]) -> bool:
+    return row[0].strip().isdigit() and any(map(str.isalpha, "".join(row[1:])))

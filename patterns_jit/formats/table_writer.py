@@ -12,9 +12,17 @@ from patterns_jit.data.escaping import guarded
 from patterns_jit.data.frames import as_arrow, factorized
 from patterns_jit.data.receipts import receipt_lines
 from patterns_jit.engine.runner import spans
-from patterns_jit.formats.lines import csv_cell, glued, number_texts, picked, texts, write_cells
+from patterns_jit.formats.lines import (
+    as_lines,
+    csv_cell,
+    glued,
+    number_texts,
+    picked,
+    texts,
+    write_batches,
+)
 
-_BATCH_ROWS = 2**19
+_BATCH_ROWS = 2**18
 
 
 def write_parquet_table(database: Database, file: IO[bytes]) -> None:
@@ -27,9 +35,12 @@ def write_csv_table(database: Database, file: IO[bytes], separator: str) -> None
     frame, decimal = receipt_lines(database), database.origin.decimal
     header = separator.join(csv_cell(guarded(name), separator) for name in frame.columns)
     file.write(f"{header}\n".encode())
-    for start, stop in spans(len(frame), _BATCH_ROWS):
+
+    def lines(start: int, stop: int) -> memoryview:
         columns = [_cells(column, separator, decimal) for _, column in frame[start:stop].items()]
-        write_cells(file, columns, separator)
+        return as_lines(*[part for column in columns for part in (separator, column)][1:])
+
+    write_batches(file, lines, spans(len(frame), _BATCH_ROWS))
 
 
 def _cells(column: pd.Series, separator: str, decimal: str) -> Any:

@@ -20,6 +20,7 @@ from patterns_jit.formats.item_names import ItemNames
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
 _DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
+_CSV_MARK = re.compile(r'[,;|]|\A"')
 _BLOCKS_IN_A_PIECE = 8
 
 
@@ -94,9 +95,14 @@ def _refuse_lookalikes(source: TextFile, first_line: str, blocks: list[Block]) -
     """Other formats scan as FIMI too, and give nonsense."""
     if first_line.split()[-2:] == ["-1", "-2"]:
         raise InputError(f"{source} holds SPMF sequences, not transactions")
-    words = chain.from_iterable(block.words for block in blocks)
+    words = list(chain.from_iterable(block.words for block in blocks))
+    if "#" in words:
+        raise InputError(
+            f"{source} has '#' after the start of a line; put comments on lines of their own, or "
+            "give the format if it is a label"
+        )
     tabbed = "\t" in first_line.strip() and any(map(str.isalpha, first_line))
-    if sign := first_line if tabbed else next((w for w in words if "," in w or ";" in w), None):
+    if sign := first_line if tabbed else next(filter(_CSV_MARK.search, words), None):
         raise InputError(
             f"{source} has {sign[:40]!r}, which looks like CSV; give format='baskets', or name a "
             "table's columns with transaction= and item=, or give format='fimi' if blanks alone "

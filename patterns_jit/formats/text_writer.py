@@ -11,6 +11,7 @@ from patterns_jit.data.database import Database
 from patterns_jit.data.escaping import guarded
 from patterns_jit.data.rows import Rows
 from patterns_jit.formats.lines import (
+    as_lines,
     batches,
     csv_cell,
     glued,
@@ -18,10 +19,10 @@ from patterns_jit.formats.lines import (
     number_texts,
     picked,
     texts,
-    write_lines,
+    write_batches,
 )
 
-_WORD = re.compile(r"[^\s:,;#%@][^\s:,;]*")
+_WORD = re.compile(r'[^\s:,;|"#%@][^\s:,;|]*')
 
 
 def write_text(database: Database, file: IO[bytes], format: str, separator: str) -> None:
@@ -31,7 +32,8 @@ def write_text(database: Database, file: IO[bytes], format: str, separator: str)
         tokens = texts(csv_cell(guarded(label), separator) for label in labels)
     else:
         tokens = texts(_declare_items(database, file))
-    for start, stop in batches(database.cells):
+
+    def lines(start: int, stop: int) -> memoryview:
         filled = np.flatnonzero(np.diff(database.cells.indptr[start : stop + 1]))
         span = database.cells.span(start, stop)
         rows = Rows.from_lengths(span.lengths[filled], span.indices)
@@ -43,7 +45,9 @@ def write_text(database: Database, file: IO[bytes], format: str, separator: str)
             parts = line(database, rows, cells, tokens)
         if format == "spmf-utility" and database.origin.times is not None:
             parts += [":", number_texts(database.origin.times[start + filled])]
-        write_lines(file, *parts)
+        return as_lines(*parts)
+
+    write_batches(file, lines, batches(database.cells))
 
 
 def _repeated(database: Database, rows: Rows, cells: slice, tokens: Any, mark: str) -> list[Any]:

@@ -137,8 +137,6 @@ class Summary(Itemsets):
         rows, expected = itemsets.rows, {"item_count", *METHOD_RECORDS[settings["method"]]}
         if rows.n_rows != settings["n_itemsets"] or records.keys() != expected:
             raise InputError("rows or columns of the summary are missing")
-        if not (rows.lengths.all() and itemsets.matrix.has_canonical_format):
-            raise InputError("an itemset of the summary is empty or repeats an item")
         whole_number("min_count", settings["min_count"], least=1)
         fraction("delta", settings["delta"], zero=True)
         return cls(itemsets, settings, records, Runner())

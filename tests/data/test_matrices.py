@@ -78,3 +78,11 @@ def test_entries_in_any_order_add_up_across_blocks(monkeypatch, scale):
     db = Database.from_matrix(matrix)
     assert db.quantities.has_canonical_format and db.quantity.all()
     np.testing.assert_allclose(db.quantities.toarray(), sparse.csr_array(entries).toarray() * scale)
+
+
+def test_from_transactions_takes_no_keys_truth_values_or_arrow_scalars_for_labels():
+    with pytest.raises(InputError, match="values"):
+        Database.from_transactions({("shop", 1): ["tea"]})
+    with pytest.raises(InputError, match="from_matrix"):
+        Database.from_transactions(np.eye(2, dtype=bool))
+    assert Database.from_transactions(pa.array([["b"], ["a"]])).items.tolist() == ["a", "b"]

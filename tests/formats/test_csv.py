@@ -143,3 +143,50 @@ def test_a_damaged_table_gives_a_database_or_a_clear_error(file, changes):
         assert len(pj.read(file(text, "t.csv"), **COLUMNS))
     except pj.InputError as error:
         assert "t.csv" in str(error)
+
+
+@pytest.mark.parametrize("text", ["milk,tea\njam\n", "milk,tea\n,,,\njam\n"])
+def test_two_typed_baskets_need_no_format(file, text):
+    assert naive.quantities(pj.read(file(text, "b.csv"))) == [{"milk": 1, "tea": 1}, {"jam": 1}]
+
+
+@given(st.text("ab1, \r\n", max_size=30))
+def test_baskets_read_the_same_with_and_without_a_quote_in_the_file(file, text):
+    plain, quoted = (
+        pj.read(file(first + text, "b.csv"), format="baskets", skip_lines=0)
+        for first in ("z\n", '"z"\n')
+    )
+    assert naive.quantities(plain) == naive.quantities(quoted)
+
+
+@pytest.mark.parametrize(
+    "text", ["1,milk,tea\n2,tea\n3,a,b,c\n", "Order,Product,Note\n1,a\n1,b,late\n2,a\n3,c\n"]
+)
+def test_ids_are_not_taken_for_items(file, text):
+    with pytest.raises(pj.InputError, match="number at the start"):
+        pj.read(file(text, "t.csv"))
+    assert 1 in pj.read(file(text, "t.csv"), format="baskets").count([["2"]])
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_second_header_is_no_transaction(file, mark):
+    with pytest.raises(pj.InputError, match="line 6: the header comes again"):
+        pj.read(file(TABLE + mark + TABLE, "t.csv"), transaction="id", item="product")
+
+
+def test_a_quoted_separator_may_follow_a_space(file):
+    assert naive.utilities(pj.read(file(TABLE.replace(',"', ', "'), "t.csv"), **COLUMNS)) == CELLS
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_a_column_called_profit_is_never_passed_over_in_silence(file, name):
+    row = {"transaction": [1], "item": ["a"], "quantity": [2], "profit": [3]}
+    pj.Database.from_table(pd.DataFrame(row), **{role: role for role in row}).write(
+        path := file(name=name)
+    )
+    with pytest.raises(pj.InputError, match="'profit' is ambiguous"):
+        pj.read(path)
+    assert pj.read(path, profit="profit").total_utility == 6
+    assert pj.read(path, utility="profit").total_utility == 3
+    assert pj.read(path, profits={"a": 5}).total_utility == 10
+    assert pj.read(path, transaction="transaction", item="item").total_utility == 1

@@ -188,3 +188,13 @@ def test_text_files_need_no_frame_library(file):
         "assert 'pandas' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, file("1\n"), file("1,2", "p.txt")], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("1 2 # note\n", "comments"), ("a|b\nc\n", "like CSV"), ('"red wine" tea\n', "like CSV")],
+)
+def test_marks_of_other_formats_do_not_become_labels(file, text, message):
+    with pytest.raises(pj.InputError, match=message):
+        pj.read(file(text))
+    assert text.split()[0] in pj.read(file(text), format="fimi").items

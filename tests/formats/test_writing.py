@@ -2,9 +2,11 @@ import csv
 import io
 import json
 import os
+from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
@@ -12,7 +14,8 @@ from hypothesis import strategies as st
 
 import patterns_jit as pj
 from patterns_jit.data.escaping import guarded, printable, unguarded
-from patterns_jit.formats import saved
+from patterns_jit.data.rows import Rows
+from patterns_jit.formats import lines, saved, table_writer
 from patterns_jit.formats.files import TextFile, create
 from patterns_jit.formats.itemset_reader import read_itemsets
 from patterns_jit.formats.result_writers import write_itemsets
@@ -197,3 +200,45 @@ def test_typed_itemsets(file, text, expected):
             read_itemsets(TextFile(file(text)), index)
     else:
         assert read_itemsets(TextFile(file(text)), index) == expected
+
+
+@pytest.mark.parametrize("batch", [3, 2**18])
+@given(st.lists(st.lists(st.integers(0, 99), min_size=1, unique=True), max_size=6))
+def test_lines_equal_those_written_one_by_one(batch, members):
+    members, stream = [*members, list(range(100))[::-1]], io.BytesIO()
+    items = np.array(["é" * (at % 11) + str(at) for at in range(100)], object)
+    rows = Rows.from_lengths(list(map(len, members)), np.concatenate(members))
+    counts = {"count": 7 ** np.arange(len(members))}
+    found = pj.Itemsets(rows, items, counts, kind="frequent", n_transactions=1)
+    with mock.patch.object(lines, "_BATCH_ENTRIES", batch):
+        write_itemsets([found], stream, "spmf")
+    expected = [f"{' '.join(items[sorted(row)])} #SUP: {7**at}" for at, row in enumerate(members)]
+    assert stream.getvalue().decode() == "\n".join([*expected, ""])
+
+
+@pytest.mark.parametrize("name", ["d.txt", "d.csv"])
+def test_batches_of_a_database_are_written_in_order(file, monkeypatch, name):
+    monkeypatch.setattr(lines, "_BATCH_ENTRIES", 2)
+    monkeypatch.setattr(table_writer, "_BATCH_ROWS", 2)
+    rows = [{at: 2, at + 1: 1} for at in range(50)]
+    pj.Database.from_transactions([*[{}] * 5, *rows]).write(path := file(name=name))
+    assert naive.quantities(pj.read(path)) == rows
+
+
+@pytest.mark.parametrize("members", [[], ["a", "a"]])
+def test_load_refuses_a_row_that_is_no_itemset(file, members):
+    found = pj.frequent(pj.Database.from_transactions([["a"]]), min_count=1)
+    found.write(path := file(name="r.parquet"))
+    table = pq.read_table(path)
+    table = table.set_column(0, table.field(0), pa.array([members], table.field(0).type))
+    pq.write_table(table.replace_schema_metadata(pq.read_metadata(path).metadata), path)
+    with pytest.raises(pj.InputError, match="empty or repeats"):
+        pj.load(path)
+
+
+def test_a_workbook_is_neither_read_nor_overwritten_with_text(file):
+    db, path = pj.Database.from_transactions([[1]]), file("1\n2\n", "sales.xlsx")
+    for call in (pj.read, db.write, pj.frequent(db, min_count=1).write):
+        with pytest.raises(pj.InputError, match="workbook"):
+            call(path)
+    assert path.read_text() == "1\n2\n"
