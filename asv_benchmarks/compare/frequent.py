@@ -60,7 +60,9 @@ def main(words):
         db = GENERATED[name]() if name in GENERATED else real_data.load(name)
         # pyfim drops the itemsets that are in every transaction unless one is empty.
         rows = [*(db.cells.row(row).tolist() for row in range(len(db))), []]
-        ours = partial(pj.summarize if kind == "summary" else getattr(pj, kind), db, min_count=count)
+        ours = partial(
+            pj.summarize if kind == "summary" else getattr(pj, kind), db, min_count=count
+        )
         n_found = len(ours())
         with_eclat = "eclat" in words or not any(slow in name for slow in SLOW_FOR_ECLAT)
         both, one, *theirs = best_times(

@@ -123,8 +123,8 @@ def copy_tree(chain: Chain, stack: Stack, first_node: int, n_candidates: int) ->
                 new[path[level], END] = end
             last_depth = depth
     link = first_node
-    for row in range(first_node, first_node + n_candidates):
-        header[row, START], header[row, STOP], link = link, link, link + header[row, STOP]
+    for slot in range(first_node, first_node + n_candidates):
+        header[slot, START], header[slot, STOP], link = link, link, link + header[slot, STOP]
     for node in range(np.uint64(first_node), end):
         if new[node, END]:
             row = np.uint64(first_node - 1 + signed(tally[new[node, ITEM]]))

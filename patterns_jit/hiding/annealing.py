@@ -29,8 +29,8 @@ _EPOCHS_PER_RECOUNT = 4  # of all itemsets; in between, only of those that may b
 _WIDTH, _LEAD, _SPAN = (0.2, 0.0007), (1.0, 0.6), (0.5, 0.006)
 # The work of one sweep, and the limits to that of one visit.
 _SWEEP_WORK, _VISIT_WORK = 2e6, (50, 1000)
-# A sweep visits about so many transactions, or this share of a sample that is large enough.
-_VISITS, _VISITED_SHARE = 1800, 0.22
+# Where a visit is more work than this, a sweep makes fewer in proportion, down to so many.
+_CHEAP_VISIT, _FEWEST_VISITS = 64, 1700
 # Taking the greatest excess costs as much as losing this share of an itemset: it only breaks ties.
 _TIE_BREAK = 0.02
 _FINISHING_ROUNDS, _FINISHING_SWEEPS = 4, 30
@@ -138,11 +138,11 @@ class Annealing:
     def _epoch(self, size: int) -> None:
         if size > self.size:
             self._grow(size)
-        sensitive = self.watch.sensitive
+        sensitive, work = self.watch.sensitive, self.pool.work[self.watch.all].sum()
+        visits = max(self.pool.enough * min(_CHEAP_VISIT / work, 1), _FEWEST_VISITS)
         for _ in range(_SWEEPS):
             due = (1 / (1 + self.idle[self.pool.rows[:size]])).sum()
-            eagerness = min(max(_VISITS, _VISITED_SHARE * self.pool.enough) / due, 1.0)
-            self._sweep(self._penalties(), self._held(), eagerness)
+            self._sweep(self._penalties(), self._held(), min(visits / due, 1.0))
             usual = self.usual[sensitive]
             rise = usual / self.span[sensitive] * (self.utility[sensitive] - self.cap)
             self.price[sensitive] = price = (self.price[sensitive] + rise).clip(0, 2.5 * usual)

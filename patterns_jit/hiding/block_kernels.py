@@ -141,9 +141,9 @@ def list_held(
             end += size
         for itemset, word in enumerate(words):
             while word:
-                at = np.uint64(lowest_bit(word))
-                held.indices[np.uint64(cursors[at])] = itemset
-                cursors[at] += 1
+                holder = np.uint64(lowest_bit(word))
+                held.indices[np.uint64(cursors[holder])] = itemset
+                cursors[holder] += 1
                 word &= word - 1
         _clear(block)
     return len(transactions)

@@ -152,7 +152,7 @@ def lay_itemsets(visit: Visit, held: np.ndarray, plan: np.ndarray) -> None:
         desk.values[_FULL, row] = full if full > -np.inf else 0.0
         desk.values[_WEIGHT, row] = penalties.weight[itemset]
         desk.values[_REST, row] = penalties.over[itemset]
-        n_sensitive += itemset < penalties.n_sensitive
+        n_sensitive += int(itemset < penalties.n_sensitive)
     desk.size[N_SENSITIVE], desk.size[N_ITEMSETS] = n_sensitive, size
     desk.masks[size : size + STRIDE] = 0
     for at in range(len(plan)):

@@ -79,7 +79,7 @@ class Secrets:
         contained = np.zeros(self.listed.n_rows, np.int64)
         for holders in self._holders(self.listed):
             contained[holders] += 1
-        return [self.listed.row(position) for position in np.flatnonzero(contained == 1)]
+        return [self.listed.row(position) for position in np.flatnonzero(contained == 1).tolist()]
 
     def _holders(self, itemsets: Rows) -> Iterator[np.ndarray]:
         """For each listed itemset, the positions of the `itemsets` that contain it."""

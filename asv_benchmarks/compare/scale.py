@@ -1,0 +1,76 @@
+"""Time and peak memory at ten times the rows, and memory beside the size of a result.
+
+python -m asv_benchmarks.compare.scale [tasks of benchmarks/scale.py, or `results`]
+"""
+
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import psutil
+
+import patterns_jit as pj
+from asv_benchmarks.benchmarks import real_data
+from asv_benchmarks.benchmarks.scale import SIZES, TASKS
+from asv_benchmarks.compare.timing import print_header, print_row
+
+
+def watched(function):
+    """The result, the seconds, and the most memory that the process gained meanwhile."""
+    process, done = psutil.Process(), threading.Event()
+    readings = [process.memory_info().rss]
+
+    def watch():
+        while not done.wait(0.002):
+            readings.append(process.memory_info().rss)
+
+    threading.Thread(target=watch).start()
+    start = time.perf_counter()
+    try:
+        result = function()
+    finally:
+        done.set()
+    return result, time.perf_counter() - start, max(readings) - readings[0]
+
+
+def in_fresh_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def run_task(task, n_rows):
+    TASKS[task](pj.datasets.census(500, 8))
+    db = pj.datasets.census(n_rows, 40)
+    matrix = db.quantities
+    size = matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes
+    _, seconds, gained = watched(partial(TASKS[task], db))
+    return seconds, size + gained, size
+
+
+def run_case(case):
+    db, options = real_data.load(case["data"]), {"min_count": int(case["min_count"])}
+    if case["delta"]:
+        options["delta"] = float(case["delta"])
+    miner = pj.summarize if case["delta"] else getattr(pj, case["kind"])
+    miner(pj.datasets.shop(20), min_count=2)
+    found, _, gained = watched(partial(miner, db, **options))
+    return sum(array.nbytes for array in (*found.rows, found.count)) / 1e6, gained / 1e6
+
+
+def main(words):
+    print_header("task", "seconds", "time ratio", "memory ratio", "peak / CSR matrix")
+    for task in filter(lambda task: task in words or not words, TASKS):
+        small, large = (in_fresh_process(run_task, task, n_rows) for n_rows in SIZES)
+        print_row(task, large[0], large[0] / small[0], large[1] / small[1], large[1] / large[2])
+    if real_data.ROOT and ("results" in words or not words):
+        print_header("data", "kind", "result MB", "peak MB", "beyond twice the result")
+        for case in real_data.cases("frequent.csv"):
+            result, peak = in_fresh_process(run_case, case)
+            print_row(case["data"], case["kind"], result, peak, peak - 2 * result)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
