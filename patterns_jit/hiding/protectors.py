@@ -4,6 +4,7 @@ Each lowers itemsets, one after another, until they are below a ceiling or have 
 give, and says whether it changed anything.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import count
@@ -14,6 +15,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.progress import Progress
 from patterns_jit.engine.runner import Runner, spans
+from patterns_jit.hiding.blocks import Blocks, Family
 from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.protector_kernels import (
     Leaves,
@@ -27,6 +29,7 @@ from patterns_jit.hiding.secrets import Secrets
 _CELLS_PER_STEP = 2**21
 # A relative threshold falls with every edit. After this many tries, aim ever further below it.
 _PATIENCE = 40
+_ROWS_PER_LOOK, _FEW_ITEMSETS = 500, 4  # a look at an itemset costs as much as so many more rows
 
 
 class _Stock(NamedTuple):
@@ -112,18 +115,34 @@ class _Protector:
 
     def run(self, itemsets: Rows, order: Sequence[int], runner: Runner) -> list[int]:
         """Take from each itemset `once`, or until it is hidden. Returns those that gave."""
-        lowered = []
+        lowered, waiting, in_vain = [], deque(order), 0
+        original = self.ledger.original
         with closing(Progress("hiding", len(order), runner.progress)) as progress:
-            for done, position in enumerate(order):
-                progress.update(done)
-                if self._lower(itemsets.row(position)):
+            while waiting:
+                progress.update(len(order) - len(waiting))
+                itemset = itemsets.row(position := waiting.popleft())
+                holders = min(map(original.covers.transactions.row, itemset), key=len)
+                if self._lower(itemset, holders.copy()):
                     lowered.append(position)
+                    continue
+                # Most fall with the first few. Once looking at each in vain has cost as much as
+                # one count of them all, that count drops those that are done.
+                in_vain += len(holders) + _ROWS_PER_LOOK
+                if in_vain > len(original) and len(waiting) > _FEW_ITEMSETS:
+                    left, in_vain = np.array(waiting), -len(waiting) * len(original) // 256
+                    waiting = deque(left[self._reach(itemsets.take(left), runner)].tolist())
         return lowered
 
-    def _lower(self, itemset: np.ndarray) -> bool:
+    def _reach(self, itemsets: Rows, runner: Runner) -> np.ndarray:
+        """Which itemsets reach the ceiling now."""
+        original = self.ledger.original
+        blocks = Blocks(self.ledger.cells, original.taxonomy, itemsets, runner)
+        family, everything = Family.of(blocks.slots(itemsets)), np.arange(len(original), dtype=np.int32)
+        return blocks.tally(family, everything, now=True)[0] >= self.ceiling
+
+    def _lower(self, itemset: np.ndarray, holders: np.ndarray) -> bool:
         original, changed = self.ledger.original, False
         under = original.taxonomy.leaves.take(itemset)
-        holders = min(map(original.covers.transactions.row, itemset), key=len).copy()
         self.number[under.indices] = np.arange(len(under.indices))
         while not (changed and self.once):
             size = np.zeros(len(under.indices), np.int64)

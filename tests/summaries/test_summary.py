@@ -194,7 +194,7 @@ def test_a_file_that_another_tool_has_cut_is_refused(damage, tmp_path):
     pq.write_table(
         table.replace_schema_metadata({b"patterns_jit": metadata[b"patterns_jit"]}), path
     )
-    with pytest.raises(pj.InputError, match="of the summary are missing|repeats a label"):
+    with pytest.raises(pj.InputError, match=r"of the summary are missing|repeats a label"):
         pj.load(path)
 
 
