@@ -45,8 +45,8 @@ class Job:
         if self._reading.get("separator") in ("\\t", "tab"):
             self._reading["separator"] = "\t"
 
-    def read(self, path: str) -> "Database":
-        database = pj.read(path, **self._reading)
+    def read(self, path: str, **instead: Any) -> "Database":
+        database = pj.read(path, **self._reading | instead)
         return database.positive() if self._positive else database
 
     def sensitive(self, database: "Database") -> list[list[Any]]:

@@ -1,4 +1,4 @@
-"""Bringing raw entries into the form of cells: sorted, merged and with quantities."""
+"""Bringing raw entries into the form of cells: sorted, merged, with quantities and utilities."""
 
 from itertools import pairwise
 
@@ -77,3 +77,29 @@ def quantities_from_utilities(rows: Rows, n_items: int, units: np.ndarray) -> np
     step = np.zeros(n_items, np.int64)
     np.gcd.at(step, rows.indices, units)
     return numbers(np.maximum(np.abs(units) // np.maximum(step, 1)[rows.indices], 1), "quantities")
+
+
+def utilities_from_profits(rows: Rows, quantity: np.ndarray, profits: np.ndarray) -> Amounts:
+    if quantity.dtype.kind == "f":
+        return Amounts.of(quantity * profits[rows.indices])
+    sold = np.ones(rows.n_rows) @ rows.to_csr(len(profits), np.abs(quantity))
+    unit, decimals = Amounts.of(profits, times=sold)
+    units = unit[rows.indices]
+    units *= quantity
+    return Amounts(units, decimals)
+
+
+def in_proportion(
+    utilities: Amounts, positions: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> Amounts:
+    """The utilities once the quantities at `positions` change, to the nearest unit, halves up."""
+    both = Amounts.of(np.stack([before[positions], after[positions]]))
+    old, new = both.units.astype(object)  # the products can pass 64 bits
+    units = utilities.units.copy()
+    units[positions] = (2 * units[positions].astype(object) * new + old) // (2 * old)
+    return utilities._replace(units=units)
+
+
+def follow_quantities(given: Amounts | None, quantity: np.ndarray) -> bool:
+    """Whether the quantities, and the profits if there are any, tell every cell's utility."""
+    return given is None or bool((given.value(given.units) == quantity).all())

@@ -9,7 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from patterns_jit.data.amounts import Amounts, numbers
-from patterns_jit.data.cells import merged, quantities_from_utilities
+from patterns_jit.data.cells import (
+    in_proportion,
+    merged,
+    quantities_from_utilities,
+    utilities_from_profits,
+)
 from patterns_jit.data.labels import label_array
 from patterns_jit.data.lookups import Lookup, profits_of, taxonomy_of
 from patterns_jit.data.origin import NOWHERE, Origin
@@ -91,7 +96,8 @@ class Database:
         )
         if quantity is None or counted.all():
             return database
-        return database._keep(counted != 0 if units is None else (counted != 0) | (units != 0))
+        kept = counted != 0 if units is None else (counted != 0) | (units != 0)
+        return database._keep(kept, counted, database.given_utilities)
 
     @classmethod
     def from_transactions(
@@ -291,22 +297,7 @@ class Database:
             return self.given_utilities
         if self.profits is None:
             return Amounts.of(self.quantity)
-        if self.quantity.dtype.kind == "f":
-            return Amounts.of(self.quantity * self.profits[self.cells.indices])
-        sold = np.ones(len(self)) @ self.cells.to_csr(self.n_items, np.abs(self.quantity))
-        unit, decimals = Amounts.of(self.profits, times=sold)
-        units = unit[self.cells.indices]
-        units *= self.quantity
-        return Amounts(units, decimals)
-
-    @property
-    def utilities_follow_quantities(self) -> bool:
-        """Whether the quantities, and the profits if there are any, tell every cell's utility.
-
-        :meta private:
-        """
-        given = self.given_utilities
-        return given is None or bool((given.value(given.units) == self.quantity).all())
+        return utilities_from_profits(self.cells, self.quantity, self.profits)
 
     @cached_property
     def total_utility(self) -> int | float:
@@ -333,26 +324,21 @@ class Database:
 
     def positive(self) -> "Database":
         """This database without the cells whose quantity or utility is negative."""
-        return self._keep((self.quantity >= 0) & (self.amounts.units >= 0))
+        kept = (self.quantity >= 0) & (self.amounts.units >= 0)
+        return self._keep(kept, self.quantity, self.given_utilities)
 
     def lowered(self, positions: np.ndarray, quantity: np.ndarray) -> "Database":
         """A copy with new quantities in some positive cells. Those lowered to 0 are removed.
-
-        Given utilities fall in proportion, rounded to the nearest unit with halves going up.
 
         :meta private:
         """
         quantities, utilities = self.quantity.copy(), self.given_utilities
         quantities[positions] = quantity
         if utilities is not None:
-            both = Amounts.of(np.stack([self.quantity[positions], quantities[positions]]))
-            old, new = both.units.astype(object)  # the products can pass 64 bits
-            units = utilities.units.copy()
-            units[positions] = (2 * units[positions].astype(object) * new + old) // (2 * old)
-            utilities = utilities._replace(units=units)
+            utilities = in_proportion(utilities, positions, self.quantity, quantities)
         kept = np.ones(len(quantities), bool)
         kept[positions] = quantities[positions] != 0
-        return self._with(self.cells, quantities, utilities)._keep(kept)
+        return self._keep(kept, quantities, utilities)
 
     def count(self, itemsets: Any) -> np.ndarray:
         """The number of transactions that hold each itemset. Members may be groups."""
@@ -384,16 +370,14 @@ class Database:
         given = self.given_utilities or ()
         return sum(array.nbytes for array in (*self.cells, self.quantity, *given[:1]))
 
-    def _keep(self, mask: np.ndarray) -> "Database":
-        utilities = self.given_utilities
+    def _keep(
+        self, mask: np.ndarray, quantity: np.ndarray, utilities: Amounts | None
+    ) -> "Database":
         if utilities is not None:
             utilities = utilities._replace(units=utilities.units[mask])
-        return self._with(self.cells.keep(mask), self.quantity[mask], utilities)
-
-    def _with(self, cells: Rows, quantity: np.ndarray, utilities: Amounts | None) -> "Database":
         return Database(
-            cells,
-            quantity,
+            self.cells.keep(mask),
+            quantity[mask],
             self.taxonomy,
             profits=self.profits,
             utilities=utilities,

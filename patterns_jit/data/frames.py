@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from patterns_jit.data.labels import in_label_order
+from patterns_jit.data.rows import read_only
 from patterns_jit.errors import InputError, listing
 
 
@@ -94,7 +96,23 @@ def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
         ) from None
     if values.dtype.kind == "f":  # Arrow tells NaN from null, but both are missing
         codes[np.isin(codes, np.flatnonzero(np.isnan(values.to_numpy(float))))] = -1
+    if values.dtype == object and values.inferred_type == "mixed-integer":
+        # pandas reads a large file in parts, so one label may come as both 7 and "7".
+        same, _ = pd.factorize(
+            values.map(lambda value: str(value) if type(value) is int else value)
+        )
+        return np.append(same, -1)[codes], values[np.unique(same, return_index=True)[1]]
     return codes, values
+
+
+def sorted_labels(values: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    """As `in_label_order`. Text that Arrow holds is sorted before it becomes Python objects."""
+    if values.dtype == object or not pd.api.types.is_string_dtype(values.dtype):
+        return in_label_order(values.tolist())
+    order = values.argsort()
+    positions = np.empty(len(values), np.int32)
+    positions[order] = np.arange(len(values))
+    return read_only(values.take(order).to_numpy(object)), positions
 
 
 def factorized_runs(column: pd.Series) -> tuple[np.ndarray, pd.Index]:

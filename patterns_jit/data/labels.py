@@ -20,7 +20,7 @@ MOST_DIGITS = 18
 
 _MOST_LABELS_TO_COMPARE = 20_000
 _SCALARS = np.number, np.str_, np.bool_
-_PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
+PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
 
 
 def plain(label: Any) -> Hashable:
@@ -36,21 +36,17 @@ def is_missing(label: Any) -> bool:
 def label_array(labels: Iterable[Hashable]) -> np.ndarray:
     """Labels as a read-only array: int64 where all are such integers, and objects otherwise."""
     values = list(labels)
-    if not set(map(type, values)) <= {int, str}:
+    if not (types := set(map(type, values))) <= {int, str}:
         values = list(map(plain, values))
-    if all(type(value) is int for value in values):
+        types = set(map(type, values))
+    if types <= {int}:
         with suppress(OverflowError):
             return read_only(np.array(values, np.int64))
     return read_only(np.fromiter(values, object, len(values)))
 
 
 def typed_label(text: str) -> Hashable:
-    return int(text) if _PLAIN_INTEGER.fullmatch(text) else text
-
-
-def typed_labels(texts: Sequence[str]) -> Sequence[Hashable]:
-    """Labels from a file: integers where all are plainly written so, and else the texts."""
-    return list(map(int, texts)) if all(map(_PLAIN_INTEGER.fullmatch, texts)) else texts
+    return int(text) if PLAIN_INTEGER.fullmatch(text) else text
 
 
 def sort_key(label: Hashable) -> tuple[int, Any]:
@@ -104,11 +100,15 @@ class LabelIndex:
 
     @cached_property
     def _by_text(self) -> dict[str, tuple[int, ...]]:
+        """The aliases, and the labels that `find` cannot look up from their text."""
         found: dict[str, tuple[int, ...]] = {}
-        alone = zip(self._exact, zip(self._exact.values()), strict=True)
-        for label, positions in chain(self._aliases.items(), alone):
-            text = self._text(label)
+        for alias, positions in self._aliases.items():
+            text = self._text(alias)
             found[text] = (*found.get(text, ()), *positions)
+        for label, position in self._exact.items():
+            short = type(label) is int and abs(label) < 10**MOST_DIGITS
+            if not short and (text := self._text(label)) != label:
+                found[text] = (*found.get(text, ()), position)
         return found
 
     def find(self, label: Any) -> int:
@@ -118,13 +118,13 @@ class LabelIndex:
                 return position
         except TypeError:
             raise InputError(f"{label!r} cannot be a label") from None
-        if type(label) is int and self.labels.dtype != object and not self._aliases:
-            return -1  # no other integer has the same text
-        candidates = self._by_text.get(self._text(label), (-1,))
-        if len(set(candidates)) > 1:
-            names = listing(self.labels[sorted(set(candidates))].tolist())
+        text = self._text(label)
+        candidates = {self._exact[key] for key in (text, typed_label(text)) if key in self._exact}
+        candidates.update(self._by_text.get(text, ()))
+        if len(candidates) > 1:
+            names = listing(self.labels[sorted(candidates)].tolist())
             raise InputError(f"the label {label!r} is ambiguous; it may mean {names}")
-        return candidates[0]
+        return candidates.pop() if candidates else -1
 
     def positions(self, labels: Sequence[Any], *, strict: bool = True) -> np.ndarray:
         """The position of each label. An unknown one is an error, or -1 where not `strict`."""
@@ -167,7 +167,8 @@ class LabelIndex:
     def _unknown(self, labels: list[Any]) -> InputError:
         from difflib import get_close_matches
 
-        texts = self._by_text if len(self.labels) <= _MOST_LABELS_TO_COMPARE else ()
+        few = len(self.labels) <= _MOST_LABELS_TO_COMPARE
+        texts = map(str, chain(self._aliases, self._exact)) if few else ()
         close = get_close_matches(str(labels[0]), texts, n=1, cutoff=0.8)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         return InputError(f"unknown label: {listing(dict.fromkeys(map(plain, labels)))}{hint}")

@@ -17,20 +17,26 @@ Lookup = Mapping[Any, Any] | str | os.PathLike[str] | None
 
 def profits_of(items: np.ndarray, profits: Lookup, cells: Rows) -> np.ndarray:
     """The profit of each column. Only an item that is never sold may lack one."""
-    table = profit_table(profits)
-    labels, found = items.tolist(), {}
-    columns = LooseIndex(items).positions(list(table), strict=False).tolist()
-    for column, (label, profit) in zip(columns, table.items(), strict=True):
-        if column >= 0 and (column not in found or label == labels[column]):
-            found[column] = profit
+    table = profit_table(profits, items)
+    labels = list(table)
+    columns = LooseIndex(items).positions(labels, strict=False)
+    known = np.flatnonzero(columns >= 0)
+    entry = np.full(len(items), -1)
+    entry[columns[known[::-1]]] = known[::-1]
+    for at in known[
+        entry[columns[known]] != known
+    ].tolist():  # of two spellings, the exact one wins
+        if labels[at] == items[columns[at]]:
+            entry[columns[at]] = at
     lacking = np.zeros(len(items), bool)
     lacking[cells.indices] = True
-    lacking[list(found)] = False
+    lacking[entry >= 0] = False
     if lacking.any():
         raise InputError(f"the profit table has no entry for {listing(items[lacking].tolist())}")
-    given = numbers(list(found.values()), "profits")
+    values = np.fromiter(table.values(), object, len(table))
+    given = numbers(values[entry[entry >= 0]].tolist(), "profits")
     by_column = np.zeros(len(items), given.dtype)
-    by_column[list(found)] = given
+    by_column[entry >= 0] = given
     return by_column
 
 
@@ -39,16 +45,17 @@ def taxonomy_of(items: np.ndarray, taxonomy: Lookup | Taxonomy) -> Taxonomy:
         return Taxonomy.flat(items)
     if isinstance(taxonomy, Taxonomy):
         return taxonomy
-    parents = parent_table(taxonomy, items)
+    if not (parents := parent_table(taxonomy, items)):
+        return Taxonomy.flat(items)
     return parents if isinstance(parents, Taxonomy) else Taxonomy.from_parents(items, parents)
 
 
-def profit_table(profits: Lookup) -> Mapping[Hashable, Any]:
+def profit_table(profits: Lookup, items: np.ndarray) -> Mapping[Hashable, Any]:
     if not isinstance(profits, str | os.PathLike):
         return _mapping(profits, "profits")
     from patterns_jit.formats.lookups import read_profits
 
-    return read_profits(profits)
+    return read_profits(profits, items)
 
 
 def parent_table(taxonomy: Lookup, items: np.ndarray) -> Mapping[Hashable, Any] | Taxonomy:
@@ -56,12 +63,19 @@ def parent_table(taxonomy: Lookup, items: np.ndarray) -> Mapping[Hashable, Any] 
         return _mapping(taxonomy, "taxonomy")
     from patterns_jit.formats.lookups import read_taxonomy
 
-    return read_taxonomy(taxonomy, items)
+    try:
+        return read_taxonomy(taxonomy, items)
+    except FileNotFoundError:
+        raise InputError(
+            f"{taxonomy}: No such file; a table's columns of groups go in a list"
+        ) from None
 
 
 def _mapping(source: Any, what: str) -> Mapping[Hashable, Any]:
     if not hasattr(source, "items") or hasattr(source, "columns"):
         raise InputError(f"{what} must be a mapping or a file, not {type(source).__name__}")
+    if isinstance(source, dict):
+        return source
     table: dict[Hashable, Any] = {}
     for key, value in source.items():  # a pandas Series can repeat a key
         if (other := table.setdefault(key, value)) is not value and other != value:

@@ -80,12 +80,15 @@ def _columns(frame: Any) -> Iterator[tuple[Any, np.ndarray | None, np.ndarray]]:
         import narwhals as nw
 
         for series in nw.from_native(frame, eager_only=True).iter_columns():
-            yield series.name, None, series.to_numpy()
+            gapped = series.dtype == nw.Boolean and series.null_count()
+            yield series.name, None, (series.fill_null(False) if gapped else series).to_numpy()
         return
     for name, series in frame.items():
         stored = series.array
         if hasattr(stored, "sp_index") and (is_missing(stored.fill_value) or not stored.fill_value):
             yield name, stored.sp_index.indices, stored.sp_values
+        elif series.dtype.kind == "b" and series.hasnans:  # NumPy would get Python objects
+            yield name, None, stored.to_numpy(bool, na_value=False)
         else:
             yield name, None, np.asarray(stored)
 

@@ -1,6 +1,6 @@
 """Where a database came from, so that it can be given back in the same form."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,10 +33,13 @@ class Origin(NamedTuple):
     times: np.ndarray | None = None
     #: The number that stands for each label, in a file that names its items in @ITEM lines.
     numbers: Mapping[Hashable, Hashable] | None = None
+    #: The header of a CSV file of records, whose items are ``column=value``.
+    columns: Sequence[Hashable] | None = None
 
     def without_items(self) -> "Origin":
         """What still holds when the items are replaced by their groups."""
-        return self._replace(table=self.table and self.table._replace(by_item=None, by_cell=None))
+        table = self.table and self.table._replace(by_item=None, by_cell=None)
+        return self._replace(table=table, columns=None)
 
 
 NOWHERE = Origin()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from patterns_jit.data.amounts import MOST_DECIMALS
+from patterns_jit.data.cells import follow_quantities
 from patterns_jit.data.database import Database
 from patterns_jit.data.origin import TableForm
 
@@ -15,7 +16,8 @@ def receipt_lines(database: Database) -> pd.DataFrame:
     """The cells, in the columns of the table that they came from, or else in plain ones."""
     form = database.origin.table or _plain_form(database)
     roles = dict(form.roles)
-    if not database.utilities_follow_quantities and not roles.keys() & {"profit", "utility"}:
+    implied = follow_quantities(database.given_utilities, database.quantity)
+    if not implied and not roles.keys() & {"profit", "utility"}:
         roles |= {"quantity": roles.get("quantity", "quantity"), "utility": "utility"}
     cells, values = _lines(database, roles)
     owners, items = database.cells.owners()[cells], database.cells.indices[cells]
@@ -30,7 +32,10 @@ def receipt_lines(database: Database) -> pd.DataFrame:
     for role, array in values.items():
         columns[roles[role]] = _typed(array, form.types.get(roles[role]))
     order = [name for name in dict.fromkeys([*form.types, *columns]) if name in columns]
-    return pd.DataFrame({name: columns[name] for name in order}, copy=False)
+    frame = pd.DataFrame({name: columns[name] for name in order}, copy=False)
+    for name in frame.select_dtypes("category"):  # they would name what hiding removed
+        frame[name] = frame[name].cat.remove_unused_categories()
+    return frame
 
 
 def _plain_form(database: Database) -> TableForm:

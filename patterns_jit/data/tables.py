@@ -11,7 +11,7 @@ import pandas as pd
 from patterns_jit.data import frames
 from patterns_jit.data.amounts import SUM_LIMIT, numbers
 from patterns_jit.data.database import Database
-from patterns_jit.data.hierarchy import completed, path_order, taxonomy_of_paths
+from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
 from patterns_jit.data.labels import check_distinct, in_label_order, label_array
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin, TableForm
@@ -104,13 +104,12 @@ def table_database(
             read_only(column.to_numpy()), f"the values of column {column.name!r}"
         )
 
+    items, positions = frames.sorted_labels(labels)
+    entries = positions.take(codes)
+    by_item = pd.DataFrame({columns.item: labels.take(_a_row_of_each(positions, len(items)))})
     if columns.groups:
-        entries, taxonomy, by_item = _hierarchy(frame, columns, codes, labels.tolist())
+        entries, taxonomy, by_item = _hierarchy(frame[list(columns.groups)], entries, by_item)
         items = label_array(taxonomy.labels[: taxonomy.n_items])
-    else:
-        items, positions = in_label_order(labels.tolist())
-        entries = positions.take(codes)
-        by_item = pd.DataFrame({columns.item: labels.take(np.argsort(positions))})
 
     form = TableForm(library, dict(frame.dtypes), columns.roles, ids, by_item)
     if columns.keep:
@@ -149,25 +148,29 @@ def _product(quantity: np.ndarray, price: np.ndarray) -> np.ndarray:
 
 
 def _hierarchy(
-    frame: pd.DataFrame, columns: Columns, codes: np.ndarray, labels: list[Any]
+    groups: pd.DataFrame, entries: np.ndarray, by_item: pd.DataFrame
 ) -> tuple[np.ndarray, Taxonomy, pd.DataFrame]:
-    """Each row's item, the taxonomy, and the values of each item's columns."""
-    levels = [(codes, labels), *(frames.categories(frame[name]) for name in columns.groups)]
-    for level_codes, values in levels[1:]:
-        codes, distinct = pd.factorize(codes * len(values) + level_codes + 1)
-    rows = _a_row_of_each(codes, len(distinct))
-    named = ([values[code] for code in level[rows].tolist()] for level, values in levels)
-    paths = completed(list(zip(*named, strict=True)))
-    leaves = sorted(set(paths), key=path_order)
-    position = {path: at for at, path in enumerate(leaves)}
-    entries = np.array([position[path] for path in paths], np.int32)[codes]
-    by_item = {}
-    for depth, name in enumerate([columns.item, *columns.groups]):
-        level_codes, values = levels[depth]
-        row_of = dict(zip(values, _a_row_of_each(level_codes, len(values)).tolist(), strict=True))
-        taken = [-1 if path[depth] is None else row_of[path[depth]] for path in leaves]
-        by_item[name] = frame[name].array.take(taken, allow_fill=True)
-    return entries, taxonomy_of_paths(leaves, columns.groups), pd.DataFrame(by_item)
+    """Each row's item, the taxonomy and `by_item`, once items are told apart by their groups."""
+    levels = [frames.categories(column) for _, column in groups.items()]
+    places = np.zeros(len(entries), np.int64)
+    for codes, values in levels:
+        places, distinct = pd.factorize(places * len(values) + codes + 1)
+    rows = _a_row_of_each(places, len(distinct))
+    named = ([values[code] for code in codes[rows].tolist()] for codes, values in levels)
+    pair_of_row, pairs = pd.factorize(entries.astype(np.int64) * len(rows) + places)
+    items, places = np.divmod(pairs, len(rows))
+    places, paths = completed(items, places, list(zip(*named, strict=True)))
+    leaves, leaf_of_pair = np.unique(items * len(paths) + places, return_inverse=True)
+    items, places = np.divmod(leaves, len(paths))
+    by_item = by_item.take(items).reset_index(drop=True)
+    taxonomy = taxonomy_of_paths(by_item.iloc[:, 0].tolist(), places, paths, list(groups))
+    for depth, (name, (codes, values)) in enumerate(zip(groups, levels, strict=True)):
+        row_of = dict(zip(values, _a_row_of_each(codes, len(values)).tolist(), strict=True))
+        taken = np.array(
+            [-1 if path[depth] is None else row_of[path[depth]] for path in paths], int
+        )
+        by_item[name] = groups[name].array.take(taken[places], allow_fill=True)
+    return leaf_of_pair.astype(np.int32)[pair_of_row], taxonomy, by_item
 
 
 def categorical_database(frame: Any, profits: Lookup, taxonomy: Lookup) -> Database:

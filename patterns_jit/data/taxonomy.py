@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -67,36 +68,30 @@ class Taxonomy:
 
         An item that is also a parent keeps its label, and joins its children in ``group=label``.
         """
-        names, index = items.tolist(), LooseIndex(items)
-
-        def known(label: Hashable) -> Hashable:
-            return names[position] if (position := index.find(label)) >= 0 else plain(label)
-
-        above: dict[Hashable, Hashable] = {}
-        for child, parent in parents.items():
-            if is_missing(parent):  # a root, as a frame marks it
-                continue
-            child, parent = known(child), known(parent)
-            if (other := above.setdefault(child, parent)) != parent:
-                raise InputError(f"{child!r} has two parents: {other!r} and {parent!r}")
-        _check_acyclic(above)
-        if above and names and above.keys().isdisjoint(names):
+        index, n_items = LooseIndex(items), len(items)
+        names, above = _numbered_edges(index, parents)
+        inner = np.unique(above[above >= 0]).tolist()
+        _check_acyclic({names[at]: names[above[at]] for at in inner if above[at] >= 0})
+        if inner and n_items and above[:n_items].max() < 0:
             raise InputError(
-                "no item of the data has a parent in the taxonomy, which must map child to "
-                f"parent: its children are {listing(above, 3)}, the items {listing(names, 3)}"
+                "no item of the data has a parent in the taxonomy, which must map child to parent: "
+                f"its children are {listing(parents, 3)}, the items {listing(names[:n_items], 3)}"
             )
-        used: set[Hashable] = set()
-        for name in names:
-            while name in above and (name := above[name]) not in used:
-                used.add(name)
-        groups = sorted(used, key=sort_key)
-        node = {group: len(names) + position for position, group in enumerate(groups)}
-        parent_nodes = [node.get(name, node.get(above.get(name), -1)) for name in names]
-        parent_nodes += [node.get(above.get(group), -1) for group in groups]
-        group_labels = [f"group={group}" if index.find(group) >= 0 else group for group in groups]
-        labels = label_array([*names, *group_labels])
-        check_distinct(labels)
-        return cls(labels, np.array(parent_nodes, np.int32), len(names))
+        used = {-1}
+        for at in np.unique(above[:n_items]).tolist():
+            while at not in used:
+                used.add(at)
+                at = int(above[at])
+        groups = sorted(used - {-1}, key=lambda at: sort_key(names[at]))
+        node = np.full(len(names) + 1, -1)  # the extra entry keeps -1 as -1
+        node[groups] = n_items + np.arange(len(groups))
+        own_group = node[:n_items]
+        of_items = np.where(own_group >= 0, own_group, node[above[:n_items]])
+        group_labels = [f"group={names[at]}" if at < n_items else names[at] for at in groups]
+        labels = label_array([*names[:n_items], *group_labels])
+        if own_group.max(initial=-1) >= 0:
+            check_distinct(labels)
+        return cls(labels, np.concatenate([of_items, node[above[groups]]]), n_items)
 
     def level(self, depth: int) -> np.ndarray:
         """The node that stands for each item at a level: its ancestor there, or itself."""
@@ -147,6 +142,34 @@ class Taxonomy:
                 raise InputError(
                     f"an itemset cannot hold both {child!r} and its group {ancestor!r}"
                 )
+
+
+def _numbered_edges(
+    items: LabelIndex, parents: Mapping[Hashable, Hashable]
+) -> tuple[list[Hashable], np.ndarray]:
+    """The items followed by all other names, and the position of each one's parent, or -1."""
+    others: dict[Hashable, int] = {}
+
+    def numbers(labels: list[Hashable]) -> np.ndarray:
+        positions = items.positions(labels, strict=False)
+        for at in np.flatnonzero(positions < 0).tolist():
+            positions[at] = len(items.labels) + others.setdefault(plain(labels[at]), len(others))
+        return positions
+
+    try:  # a frame marks a root by a missing parent
+        distinct = [name for name in dict.fromkeys(parents.values()) if not is_missing(name)]
+    except TypeError:
+        raise InputError("a taxonomy maps each child to one parent, not to a collection") from None
+    number = dict(zip(distinct, numbers(distinct).tolist(), strict=True))
+    tops = np.fromiter(map(number.get, parents.values(), repeat(-1)), np.int32, len(parents))
+    children, tops = numbers(list(parents))[tops >= 0], tops[tops >= 0]
+    names = [*items.labels.tolist(), *others]
+    above = np.full(len(names), -1)
+    above[children] = tops
+    for at in np.flatnonzero(above[children] != tops)[:1]:
+        child, first, second = (names[n] for n in (children[at], tops[at], above[children[at]]))
+        raise InputError(f"{child!r} has two parents: {first!r} and {second!r}")
+    return names, above
 
 
 def _check_acyclic(parents: Mapping[Hashable, Hashable]) -> None:

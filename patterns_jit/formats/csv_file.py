@@ -2,18 +2,19 @@
 
 import csv
 import io
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from patterns_jit.data.labels import typed_labels
-from patterns_jit.formats.delimited import one_spelling, records, separator_of
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from patterns_jit.formats.arrow_labels import mended, typed
+from patterns_jit.formats.delimited import HEAD_LINES, one_spelling, records, separator_of
 from patterns_jit.formats.files import TextFile
 
-#: A header, and the evidence of a file's separator, must lie within this many lines.
-HEAD_LINES = 200
-
 _BLOCK_CHARACTERS = 2**22
+_PLAIN_CELL = "[!-&(-~]([ -~]*[!-~])?"  # ASCII, with no outer space and no apostrophe first
 
 
 class CsvFile:
@@ -57,7 +58,7 @@ class CsvFile:
             return []
 
 
-def labels_in(cells: Sequence[str]) -> list[Hashable]:
-    """The label in each cell, or None where it is blank."""
-    labels = iter(typed_labels(list(map(one_spelling(), filter(str.strip, cells)))))
-    return [next(labels) if cell.strip() else None for cell in cells]
+def labels_in(cells: pa.Array) -> pa.Array:
+    """The label in each cell, or null where it is blank."""
+    labels = mended(cells, _PLAIN_CELL, one_spelling())
+    return typed(pc.if_else(pc.equal(pc.utf8_trim_whitespace(cells), ""), None, labels))

@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from patterns_jit.data.frames import find_column, matching_columns
-from patterns_jit.data.labels import MOST_DIGITS
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
+from patterns_jit.formats.arrow_labels import mended
 from patterns_jit.formats.csv_file import CsvFile, labels_in
-from patterns_jit.formats.delimited import label_of, number_of
+from patterns_jit.formats.delimited import label_of, number_of, refuse_thousands
 
 _ARROW_BLOCK = 2**22
 
@@ -46,24 +46,23 @@ class CsvTable:
     def labels(self, name: Hashable) -> Any:
         """A column of labels: integers if all are, and missing where a cell is empty."""
         codes, cells = self._coded[name]
-        with suppress(pa.ArrowInvalid):  # ids are many, and mostly plain integers
-            integers = cells.cast(pa.int64())
-            short = pc.max(pc.binary_length(cells)).as_py() <= MOST_DIGITS
-            if short and integers.cast(cells.type).equals(cells):
-                return integers.to_numpy()[codes]
-        labels = labels_in(_texts(cells))
-        column = pd.array(labels)
-        whole = column.dtype == "Int64" and None not in labels
-        return (column.to_numpy() if whole else column).take(codes)
+        labels = labels_in(cells)
+        if labels.type == pa.int64() and not labels.null_count:
+            return labels.to_numpy()[codes]
+        return pd.array(labels.take(codes), "Int64" if labels.type == pa.int64() else "string")
 
     def numbers(self, name: Hashable) -> np.ndarray:
         codes, cells = self._coded[name]
+        dotted = cells.filter(pc.match_substring(cells, "."))
+        refuse_thousands(self.source, self.separator, map(str, dotted))
         with suppress(pa.ArrowInvalid):  # what Arrow cannot settle is read one by one
-            floats = cells.cast(pa.float64()).to_numpy()
-            if self.source.decimal == "." and (np.abs(floats) < 2**53).all():
+            commas = self.source.decimal == "," and not len(dotted)
+            pointed = pc.replace_substring(cells, ",", ".") if commas else cells
+            floats = pointed.cast(pa.float64()).to_numpy()
+            if (commas or self.source.decimal != ",") and (np.abs(floats) < 2**53).all():
                 return floats[codes]
         values = []
-        for code, cell in enumerate(_texts(cells)):
+        for code, cell in enumerate(cells.to_pylist()):
             try:
                 values.append(number_of(cell, self.source.decimal))
             except ValueError as error:
@@ -86,7 +85,8 @@ class CsvTable:
     def _code(self, name: Hashable) -> tuple[np.ndarray, pa.Array]:
         """The distinct cells of a column, which Arrow shares between chunks, and each row's."""
         chunks = self.cells.column(self.names.index(name)).dictionary_encode().chunks
-        return np.concatenate([chunk.indices for chunk in chunks]), chunks[-1].dictionary
+        cells = mended(chunks[-1].dictionary, "[^ ].*", _unquoted)
+        return np.concatenate([chunk.indices for chunk in chunks]), cells
 
     def _read(self) -> pa.Table:
         names = [str(at) for at in range(len(self.names))]
@@ -160,9 +160,6 @@ def _has_line_break(column: pa.ChunkedArray) -> bool:
     return any(b"\n" in text or b"\r" in text for text in texts)
 
 
-def _texts(cells: pa.Array) -> list[str]:
-    """Arrow takes a quote after a space for part of the text, so those cells are read again."""
-    return [
-        ",".join(next(csv.reader([cell], skipinitialspace=True))) if cell[:2] == ' "' else cell
-        for cell in cells.to_pylist()
-    ]
+def _unquoted(cell: str) -> str:
+    """Arrow takes a quote after a space for part of the text, so such a cell is read again."""
+    return ",".join(next(csv.reader([cell], skipinitialspace=True))) if cell[:2] == ' "' else cell

@@ -6,17 +6,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from unicodedata import normalize
 
 from patterns_jit.data.escaping import unguarded
+from patterns_jit.errors import InputError
 from patterns_jit.formats.files import TextFile
 
 SEPARATORS = "\t;,|"
+#: A header, and the evidence of a file's separator, must lie within this many lines.
+HEAD_LINES = 200
 
 _QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
 _SNIFFED_CHARACTERS = 4096
 _NUMBER = r"[+-]?(?:[0-9]+(?:{0}[0-9]*)?|{0}[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBERS = {mark: re.compile(_NUMBER.format(re.escape(mark))) for mark in ".,"}
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 def separator_of(line: str, candidates: str = SEPARATORS) -> str:
@@ -68,8 +73,9 @@ def one_spelling() -> Callable[[str], str]:
     return label
 
 
-def number_of(cell: str, decimal: str) -> int | float:
+def number_of(cell: str, decimal: str | None) -> int | float:
     """The number in a cell. Raises a ValueError that names the cause."""
+    decimal = decimal or "."
     text = cell.strip().replace("\N{MINUS SIGN}", "-")
     if _NUMBERS[decimal].fullmatch(text):
         if math.isfinite(number := float(text.replace(",", "."))):
@@ -82,3 +88,14 @@ def number_of(cell: str, decimal: str) -> int | float:
             "if it marks thousands, remove it"
         )
     raise ValueError(f"expected a plain number, found {repr(text[:40]) if text else 'nothing'}")
+
+
+def refuse_thousands(source: TextFile, separator: str, cells: Iterable[str]) -> None:
+    """Spreadsheets that separate by semicolons write twelve hundred as 1.200."""
+    if separator == ";" and source.decimal is None:
+        dotted = (cell.strip() for cell in cells if "." in cell)
+        if (first := next(dotted, "")) and all(map(_THOUSANDS.fullmatch, chain([first], dotted))):
+            raise InputError(
+                f"{source}: {first!r} is ambiguous: if '.' marks decimals, give decimal='.'; "
+                "if it marks thousands, remove it"
+            )

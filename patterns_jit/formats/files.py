@@ -45,7 +45,7 @@ class TextFile:
     path: PathLike
     encoding: str | None = None
     separator: str | None = None
-    decimal: str = "."
+    decimal: str | None = None
     skip_lines: int | None = None
 
     @classmethod

@@ -1,7 +1,8 @@
 """The names that an SPMF file gives its numbers, in lines such as ``@ITEM=1=apple``."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,38 +20,47 @@ class ItemNames:
     """
 
     def __init__(
-        self, source: TextFile, lines: Iterable[tuple[str, str]], items: np.ndarray, tree: Lookup
+        self, source: TextFile, lines: list[tuple[str, str]], items: np.ndarray, tree: Lookup
     ) -> None:
-        names: dict[str, str] = {}
-        for number, name in lines:
-            if name and (other := names.setdefault(number, unguarded(name))) != unguarded(name):
-                raise InputError(f"{source}: item {number!r} is named {other!r} and {name!r}")
+        names = {number: unguarded(name) for number, name in lines if name}
+        for number, name in lines if len(names) < len(lines) else ():
+            if name and names[number] != unguarded(name):
+                raise InputError(
+                    f"{source}: item {number!r} is named {name!r} and {names[number]!r}"
+                )
+        self._names = names
         parents = {} if tree is None else parent_table(tree, items)
         if not isinstance(parents, Mapping):
             raise InputError("a file with @ITEM lines takes a taxonomy of child, parent lines")
-        self._only_names = set(names.values()) - names.keys()
-        nodes = [] if self._is_by_name(parents) else [*parents, *parents.values()]
-        unnamed = set(map(str, items.tolist())) - names.keys()
-        used = names.keys() & map(str, [*items.tolist(), *nodes])
-        uses = Counter([*unnamed, *map(names.get, used)])
-        self._labels = {number: number for number in unnamed} | {
-            number: names[number] + (f" ({number})" if uses[names[number]] > 1 else "")
-            for number in sorted(used)
-        }
-        self.numbers: dict[Hashable, Hashable] = {b: a for a, b in self._labels.items()}
+        nodes = [] if not parents or self._is_by_name(parents) else [*parents, *parents.values()]
+        numbers = list(map(str, items.tolist()))
+        numbers += sorted((names.keys() & map(str, nodes)).difference(numbers)) if nodes else []
+        labels = list(map(names.get, numbers, numbers))
+        if len(uses := Counter(labels)) < len(labels):
+            labels = [
+                f"{label} ({number})" if uses[label] > 1 and number in names else label
+                for number, label in zip(numbers, labels, strict=True)
+            ]
+        #: The label of each of `items`, and the number of each label.
+        self.items = labels[: len(items)]
+        self.numbers: dict[Hashable, Hashable] = dict(zip(labels, numbers, strict=True))
         self.taxonomy = (
-            {self.label(a): self.label(b) for a, b in parents.items()} if nodes else parents
+            {self._label(a): self._label(b) for a, b in parents.items()} if nodes else parents
         )
 
-    def label(self, number: Any) -> Any:
+    @cached_property
+    def _labels(self) -> dict[Hashable, Hashable]:
+        return {number: label for label, number in self.numbers.items()}
+
+    def _label(self, number: Any) -> Any:
         return self._labels.get(str(number), number)
 
-    def profits(self, profits: Lookup) -> Lookup:
-        table = None if profits is None else profit_table(profits)
+    def profits(self, profits: Lookup, items: np.ndarray) -> Lookup:
+        table = None if profits is None else profit_table(profits, items)
         if table is None or self._is_by_name(table):
             return table
-        return {self.label(item): profit for item, profit in table.items()}
+        return {self._label(item): profit for item, profit in table.items()}
 
     def _is_by_name(self, table: Mapping[Hashable, Any]) -> bool:
         """A table that uses the names may have others, such as 7, that only look like numbers."""
-        return not self._only_names.isdisjoint(map(str, table))
+        return not set(self._names.values()).difference(self._names).isdisjoint(map(str, table))

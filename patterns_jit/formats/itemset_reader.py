@@ -61,8 +61,11 @@ def _entries(source: TextFile) -> Iterator[tuple[int, Any]]:
     with source.open() as file:
         lines = file.readlines()
     header = lines[0] if lines else ""
-    if (names := _split(header, separator_of(header))) and "itemsets" in names:
+    names = [name.strip().casefold() for name in _cells(header, separator_of(header))]
+    if "itemsets" in names:
         for number, row in records(source, lines[1:], separator_of(header), first=2):
+            if any(map(str.strip, row[len(names) :])):
+                raise source.fault(number, "the row is wider than the header; quote the itemset")
             yield number, _split("".join(row[names.index("itemsets") :][:1]), ",")
         return
     with suppress(ValueError, RecursionError):
@@ -88,11 +91,14 @@ def _from_json(line: str) -> Any:
 
 
 def _split(text: str, separator: str) -> list[str]:
+    return [label_of(cell) for cell in _cells(text, separator) if cell.strip()]
+
+
+def _cells(text: str, separator: str) -> list[str]:
     try:
-        cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
+        return next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
     except csv.Error as error:
         raise InputError(f"{text[:40]!r} is not a list of labels: {error}") from None
-    return [label_of(cell) for cell in cells if cell.strip()]
 
 
 def _known(labels: list[Any], index: LabelIndex) -> list[Hashable]:

@@ -1,40 +1,50 @@
 """Profit tables and taxonomies from files."""
 
-from collections.abc import Hashable
+import re
+from collections.abc import Callable, Hashable
+from functools import cache, partial
 from itertools import dropwhile
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
+from patterns_jit.data.bulk import without_collection
+from patterns_jit.data.hierarchy import Path, completed, taxonomy_of_paths
 from patterns_jit.data.labels import LooseIndex, typed_label
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import (
+    HEAD_LINES,
     SEPARATORS,
     number_of,
     one_spelling,
     records,
+    refuse_thousands,
     separator_of,
 )
 from patterns_jit.formats.files import PathLike, TextFile
 
 Row = tuple[int, list[str]]
 
+_NUMERIC = re.compile(r"\W*\d")
 
-def read_profits(path: PathLike) -> dict[Hashable, Any]:
+
+@without_collection()
+def read_profits(path: PathLike, items: np.ndarray) -> dict[Hashable, Any]:
     """``item, profit`` lines. A header is passed over: no item's profit can go missing unseen."""
     source = TextFile.of(path)
     profits: dict[Hashable, Any] = {}
-    for line, (item, *rest) in _rows(source, ["item", "profit"]):
-        if not profits and not any(cell.strip("+-.,")[:1].isdigit() for cell in rest[:1]):
-            continue
+    separator, rows = _rows(source, ["item", "profit"])
+    refuse_thousands(source, separator, (row[-1] for _, row in rows))
+    label, number = _typing(items), cache(partial(number_of, decimal=source.decimal))
+    for line, row in dropwhile(lambda row: not _NUMERIC.match("".join(row[1][1:2])), rows):
         try:
-            if len(rest) != 1:
-                raise ValueError(f"expected an item and its profit, found {len(rest) + 1} cells")
-            profit = number_of(rest[0], source.decimal)
-            if (other := profits.setdefault(item, profit)) != profit:
-                raise ValueError(f"{item!r} has two profits: {other} and {profit}")
+            if len(row) != 2:
+                raise ValueError(f"expected an item and its profit, found {len(row)} cells")
+            profit = number(row[1])
+            if (other := profits.setdefault(label(row[0]), profit)) != profit:
+                raise ValueError(f"{row[0]!r} has two profits: {other} and {profit}")
         except ValueError as error:
             raise source.fault(line, str(error)) from None
     if not profits:
@@ -42,26 +52,34 @@ def read_profits(path: PathLike) -> dict[Hashable, Any]:
     return profits
 
 
+@without_collection()
 def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Taxonomy:
     """``child, parent`` lines, or a header and then each item's groups from narrow to broad."""
     source = TextFile.of(path)
-    rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source, ["child", "parent"])))
+    rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source, ["child", "parent"])[1]))
     if not rows:
         raise InputError(f"{source} has no line with a child and its parent")
     if len(rows[0][1]) > 2:
         return _from_columns(source, rows, items)
     # A header needs no care: it reads as one more edge, above none of the items.
     parents: dict[Hashable, Any] = {}
-    known = {str(label) for label in [*items.tolist(), *(row[-1] for _, row in rows if row[1:])]}
+    label = _typing(items)
+    if alone := {row[0] for _, row in rows if len(row) == 1}:
+        alone &= {*map(str, items.tolist()), *(row[-1] for _, row in rows if row[1:])}
     for line, row in rows:
-        if len(row) == 1 and (row[0] in known or row[0].isdigit()):
+        if len(row) == 1 and (row[0] in alone or row[0].isdigit()):
             continue  # it has no parent
         if len(row) != 2 or not row[0]:
             raise source.fault(line, f"expected a child and its parent, found {row!r:.80}")
-        child, parent = row if items.dtype == object else map(typed_label, row)
+        child, parent = label(row[0]), label(row[1])
         if (other := parents.setdefault(child, parent)) != parent:
             raise source.fault(line, f"{child!r} has two parents: {other!r} and {parent!r}")
     return parents
+
+
+def _typing(items: np.ndarray) -> Callable[[str], Hashable]:
+    """What turns a cell into a label of the items' kind."""
+    return str if items.dtype == object else typed_label
 
 
 def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxonomy:
@@ -69,48 +87,57 @@ def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxon
     index = LooseIndex(items)
     if index.find(header[0]) >= 0:
         raise source.fault(line, "a taxonomy of more than two columns needs a header")
-    paths, lines = [], []
-    for line, row in body:
-        if len(row) > len(header):
-            raise source.fault(line, f"expected {len(header)} cells, found {len(row)}")
-        if (item := index.find(row[0])) >= 0:
-            gaps = [None] * (len(header) - len(row))
-            paths.append((item, *(cell or None for cell in row[1:]), *gaps))
-            lines.append(line)
-    if not paths:
+    positions = index.positions([row[0] for _, row in body], strict=False)
+    if not len(known := np.flatnonzero(positions >= 0)):
         raise InputError(f"the first column of {source} holds no item of the data")
-    groups: dict[Hashable, tuple[Hashable, ...]] = {}
-    for line, path in zip(lines, completed(paths), strict=True):
-        if (other := groups.setdefault(path[0], path[1:])) != path[1:]:
-            label = items.tolist()[path[0]]
-            raise source.fault(line, f"{label!r} has two parents: {other!r} and {path[1:]!r}")
-    none = (None,) * (len(header) - 1)
-    leaves = [(label, *groups.get(at, none)) for at, label in enumerate(items.tolist())]
-    return taxonomy_of_paths(leaves, header[1:])
+    if wide := next(((line, row) for line, row in body if len(row) > len(header)), None):
+        raise source.fault(wide[0], f"expected {len(header)} cells, found {len(wide[1])}")
+    place_of: dict[tuple[str, ...], int] = {(): 0}
+    typed = [place_of.setdefault(tuple(row[1:]), len(place_of)) for _, row in body]
+    gaps = (None,) * (len(header) - 1)
+    paths: list[Path] = [
+        (*(cell or None for cell in cells), *gaps[len(cells) :]) for cells in place_of
+    ]
+    listed = positions[known]
+    found, paths = completed(listed, np.array(typed)[known], paths)
+    places = np.full(len(items), len(paths))
+    places[listed[::-1]] = found[::-1]
+    for at in np.flatnonzero(places[listed] != found)[:1]:
+        (line, row), first, second = body[known[at]], paths[places[listed[at]]], paths[found[at]]
+        raise source.fault(line, f"{row[0]!r} has two parents: {first!r} and {second!r}")
+    return taxonomy_of_paths(items.tolist(), places, [*paths, gaps], header[1:])
 
 
-def _rows(source: TextFile, names: list[str]) -> list[Row]:
-    """The rows without the empty cells at their ends. The last one shows the separator.
+def _rows(source: TextFile, names: list[str]) -> tuple[str, list[Row]]:
+    """The separator, which the last row shows, and the rows without empty cells at their ends.
 
     Below a header that has both `names`, only those two columns are read.
     """
-    with source.open() as text:
-        lines = text.readlines()
+    with source.open() as file:
+        text = "".join(lines := file.readlines())
     last = next((line for line in reversed(lines) if line.strip()), "")
     separator = separator_of(last.strip("\r\n "), SEPARATORS + " ")
-    rows: list[Row] = []
-    label, columns, width = one_spelling(), None, 0
-    for line, row in records(source, lines, separator):
-        if columns:
-            if any(map(str.strip, row[width:])):
+    label = one_spelling() if "'" in text or not text.isascii() else str.strip
+    rows = [(line, list(map(label, row))) for line, row in records(source, lines, separator)]
+    for at, (_, header) in enumerate(rows[:HEAD_LINES]):
+        if set(names) <= set(header := list(map(str.casefold, header))):
+            rows = rows[at + 1 :]
+            _select(source, rows, header, names)
+            break
+    for _, row in rows:
+        while not row[-1] and len(row) > 1:
+            row.pop()
+    return separator, rows
+
+
+def _select(source: TextFile, rows: list[Row], header: list[str], names: list[str]) -> None:
+    """Leave only two named columns in each row."""
+    pick, width = itemgetter(*map(header.index, names)), len(header)
+    for line, row in rows:
+        if len(row) != width:
+            if any(row[width:]):
                 raise source.fault(
                     line, f"the header has {width} cells, and this row has {len(row)}"
                 )
-            row = [row[at] if at < len(row) else "" for at in columns]
-        elif set(names) <= set(header := [cell.strip().casefold() for cell in row]):
-            rows, columns, width = [], [header.index(name) for name in names], len(row)
-            continue
-        while len(row) > 1 and not row[-1].strip():
-            row.pop()
-        rows.append((line, list(map(label, row))))
-    return rows
+            row += [""] * width
+        row[:] = pick(row)

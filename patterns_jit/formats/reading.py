@@ -24,7 +24,7 @@ def read(
     utility: str | None = None,
     keep: Sequence[str] | None = None,
     separator: str | None = None,
-    decimal: str = ".",
+    decimal: str | None = None,
     encoding: str | None = None,
     skip_lines: int | None = None,
 ) -> Database:
@@ -45,8 +45,8 @@ def read(
         The columns of a CSV or Parquet table, as in `Database.from_table`.
     separator : str, optional
         The character between the cells of a CSV file, where that is not clear.
-    decimal : {".", ","}
-        The decimal mark of the numbers in CSV files.
+    decimal : {".", ","}, optional
+        The decimal mark of the numbers in CSV files; a point by default.
     encoding : str, optional
         The encoding of all the files; UTF-8 by default.
     skip_lines : int, optional
@@ -76,7 +76,9 @@ def read(
         raise InputError(f"separator must be one plain character, such as ';', not {separator!r}")
     if skip_lines is not None:
         skip_lines = whole_number("skip_lines", skip_lines, least=0)
-    source = TextFile(path, encoding, separator, one_of("decimal", decimal, [".", ","]), skip_lines)
+    if decimal is not None:
+        one_of("decimal", decimal, [".", ","])
+    source = TextFile(path, encoding, separator, decimal, skip_lines)
 
     def alike(lookup: Any) -> Any:
         is_file = isinstance(lookup, str | os.PathLike)

@@ -195,3 +195,16 @@ def scan(text: np.ndarray, layout: int, out: Scratch) -> tuple[int, int, int, in
         at += 2 if _byte(text, at) == _CR and _byte(text, at + 1) == _LF else 1
         n_lines += 1
     return OK, at, n_lines, n_rows, n_cells, n_labels, n_times
+
+
+@kernel
+def copy_labels(text: np.ndarray, starts: np.ndarray, out: np.ndarray) -> int:
+    """Copy the labels at `starts`, each followed by a space. Gives the bytes written."""
+    filled = 0
+    for at in starts:
+        while _in_label(_byte(text, at)):
+            out[filled] = text[at]
+            at, filled = at + 1, filled + 1
+        out[filled] = _SPACE
+        filled += 1
+    return filled

@@ -13,7 +13,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.formats import scan_kernels
 from patterns_jit.formats.files import TextFile
-from patterns_jit.formats.scan_kernels import Scratch, scan
+from patterns_jit.formats.scan_kernels import Scratch, copy_labels, scan
 
 LAYOUTS = {
     "fimi": scan_kernels.FIMI,
@@ -30,9 +30,8 @@ _CAUSES = {
     scan_kernels.BAD_NUMBER: "expected a number below 1e18, found {found!r}",
     scan_kernels.UNEVEN: "the line does not have one utility for each item",
 }
-_WORD = re.compile(rb"[^\x00- :]*")
-_FOUND = re.compile(rb"[^ \t\r\n]{0,40}")
-_NAME = re.compile(rb"(?:\A|[\r\n])[ \t]*@ITEM=([^=\r\n]*)=([^\r\n]*)")
+_FOUND = re.compile(rb"[^ \t\r\n]*")
+_NAME = re.compile(r"(?:\A|[\r\n])[ \t]*@ITEM=([^=\r\n]*)=([^\r\n]*)")
 
 
 class Block(NamedTuple):
@@ -45,7 +44,8 @@ class Block(NamedTuple):
     times: np.ndarray
     #: The value of each label that is a plain integer. The others are negative, and in `words`.
     keys: np.ndarray
-    words: list[str]
+    #: Each of those labels, followed by a space.
+    words: str
     #: The (number, name) pairs of @ITEM lines.
     names: list[tuple[str, str]]
 
@@ -119,15 +119,14 @@ def _scan_block(text: bytes, format: str, out: Scratch) -> Block | _Fault:
         np.frombuffer(text, np.uint8), LAYOUTS[format], out
     )
     if status != scan_kernels.OK:
-        found = _match(_FOUND, text, at).decode(errors="replace")
+        found = _FOUND.findall(text, at, at + 40)[0].decode(errors="replace")
         return _Fault(n_lines + 1, _CAUSES[status].format(found=found, format=format))
     n_values = 0 if format == "fimi" else n_cells
     values, powers = out.digits[:n_values], out.powers[:n_values]
     if powers.any():  # dividing by an exact power of ten rounds as parsing the decimal does
         values = values * 10.0 ** np.maximum(powers, 0) / 10.0 ** np.maximum(-powers, 0)
     keys = out.keys[:n_labels].copy()
-    starts = out.starts[:n_labels][keys < 0].tolist()
-    names = _NAME.findall(text) if b"@" in text else []
+    names = _NAME.findall(text.decode()) if b"@" in text and b"@ITEM=" in text else []
     return Block(
         n_lines,
         out.lengths[:n_rows].copy(),
@@ -135,11 +134,13 @@ def _scan_block(text: bytes, format: str, out: Scratch) -> Block | _Fault:
         numbers(values, "the numbers in a file").copy(),
         out.times[:n_times].copy(),
         keys,
-        [_match(_WORD, text, start).decode() for start in starts],
-        [(number.decode().strip(), name.decode().strip()) for number, name in names],
+        _words(text, out.starts[:n_labels][keys < 0]),
+        [(number.strip(), name.strip()) for number, name in names],
     )
 
 
-def _match(pattern: re.Pattern[bytes], text: bytes, at: int) -> bytes:
-    found = pattern.match(text, at)
-    return found[0] if found else b""
+def _words(text: bytes, starts: np.ndarray) -> str:
+    if not len(starts):  # most files have only numbers, and need not compile the kernel
+        return ""
+    out = np.empty(len(text), np.uint8)
+    return str(out.data[: copy_labels(np.frombuffer(text, np.uint8), starts, out)], "utf-8")

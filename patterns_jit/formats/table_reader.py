@@ -40,7 +40,10 @@ def read_csv(
         table = CsvTable(file, [])
         names = table.names
         frame = pd.DataFrame(dict(enumerate(map(table.labels, names)))).set_axis(names, axis=1)
-        return categorical_database(frame, profits, taxonomy)
+        database = categorical_database(frame, profits, taxonomy)
+        header = None if any("=" in str(name) for name in names) else names
+        database.origin = Origin("table", None, source.encoding, table.separator, columns=header)
+        return database
     columns, taxonomy = Columns.of(taxonomy, **named)
     table = CsvTable(file, columns.names)
     columns = columns.among(table.names)
@@ -54,7 +57,7 @@ def read_csv(
         frame, columns, profits, taxonomy, lambda row: f"{source}, line {table.line(row)}"
     )
     database.origin = database.origin._replace(
-        encoding=source.encoding, separator=table.separator, decimal=source.decimal
+        encoding=source.encoding, separator=table.separator, decimal=source.decimal or "."
     )
     return database
 

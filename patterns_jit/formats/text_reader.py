@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from patterns_jit.data.database import Database
-from patterns_jit.data.labels import in_label_order, typed_labels
+from patterns_jit.data.labels import in_label_order
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
@@ -19,8 +19,9 @@ from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.item_names import ItemNames
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
-_DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
-_CSV_MARK = re.compile(r'[,;|]|\A"')
+_DATA_LINE = re.compile(rb"[\r\n][ \t]*([^\s#%@][^\r\n]*)")
+_TABBED_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n\t]*\t[ \t]*\S+)")
+_CSV_MARKS = ",", ";", "|", ' "'
 _BLOCKS_IN_A_PIECE = 8
 
 
@@ -33,14 +34,14 @@ def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: L
     if not any(len(block.lengths) for block in blocks):
         raise InputError(f"{source} holds no transactions")
     if format is None:
-        _refuse_lookalikes(source, line, blocks)
+        _refuse_lookalikes(source, line, head[-1], blocks)
     labels, positions = _labels(blocks)
     numbers = None
     if declared := [line for block in blocks for line in block.names]:
         names = ItemNames(source, declared, labels, taxonomy)
-        labels, order = in_label_order(list(map(names.label, labels.tolist())))
+        labels, order = in_label_order(names.items)
         positions, numbers = order[positions], names.numbers
-        profits, taxonomy = names.profits(profits), names.taxonomy
+        profits, taxonomy = names.profits(profits, labels), names.taxonomy
     rows = _rows(blocks, positions)
     values = np.concatenate([block.values for block in blocks])
     times = np.concatenate([block.times for block in blocks])
@@ -80,7 +81,7 @@ def _first_line(texts: Iterator[bytes]) -> tuple[list[bytes], str]:
     head = []
     for text in texts:
         head.append(text)
-        if line := _DATA_LINE.search(text):
+        if line := _DATA_LINE.search(b"\n" + text):
             return head, line[1].decode()
     return head, ""
 
@@ -91,22 +92,34 @@ def _format_of(line: str) -> str:
     return "quantities" if line.split()[0].count(":") == 1 else "spmf-utility"
 
 
-def _refuse_lookalikes(source: TextFile, first_line: str, blocks: list[Block]) -> None:
+def _refuse_lookalikes(source: TextFile, first_line: str, head: bytes, blocks: list[Block]) -> None:
     """Other formats scan as FIMI too, and give nonsense."""
     if first_line.split()[-2:] == ["-1", "-2"]:
         raise InputError(f"{source} holds SPMF sequences, not transactions")
-    words = list(chain.from_iterable(block.words for block in blocks))
-    if "#" in words:
+    if (words := "".join([" ", *(block.words for block in blocks)])) == " ":
+        return
+    if " # " in words:
         raise InputError(
             f"{source} has '#' after the start of a line; put comments on lines of their own, or "
             "give the format if it is a label"
         )
-    tabbed = "\t" in first_line.strip() and any(map(str.isalpha, first_line))
-    if sign := first_line if tabbed else next(filter(_CSV_MARK.search, words), None):
+    sign = None
+    if (at := max(map(words.find, _CSV_MARKS))) >= 0:
+        sign = words[words.rfind(" ", 0, at + 1) + 1 : words.find(" ", at + 1)]
+    elif b"\t" in head and (tabbed := _TABBED_LINE.search(head)) and words.lower().islower():
+        sign = tabbed[1].decode()
+    if sign:
         raise InputError(
             f"{source} has {sign[:40]!r}, which looks like CSV; give format='baskets', or name a "
             "table's columns with transaction= and item=, or give format='fimi' if blanks alone "
             "separate the labels"
+        )
+    top = blocks[0]
+    below = top.keys[top.codes[top.lengths[:1].sum() :]]
+    if first_line[:1].isalpha() and ":" not in first_line and len(below) and below.min() >= 0:
+        raise InputError(
+            f"{source} has {first_line[:40]!r} above lines of numbers; start a title with '#', "
+            "or give format='fimi' if it is a transaction"
         )
 
 
@@ -117,10 +130,15 @@ def _labels(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray]:
     integers, integer_codes = np.unique(keys[~is_word], return_inverse=True)
     if not is_word.any():
         return read_only(integers), integer_codes.astype(np.int32)
-    code = {str(integer): position for position, integer in enumerate(integers.tolist())}
+    import pyarrow.compute as pc
+
+    from patterns_jit.formats.arrow_labels import in_order, typed
+    from patterns_jit.formats.lines import texts
+
+    text = "".join([*map("{} ".format, integers.tolist()), *(block.words for block in blocks)])
+    labels, positions = in_order(typed(pc.split_pattern(texts([text[:-1]]), " ").flatten()))
     keys[~is_word] = integer_codes
-    keys[is_word] = [code.setdefault(word, len(code)) for block in blocks for word in block.words]
-    labels, positions = in_label_order(typed_labels(list(code)))
+    keys[is_word] = np.arange(len(integers), len(positions))
     return labels, positions[keys]
 
 

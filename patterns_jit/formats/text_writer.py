@@ -78,7 +78,7 @@ def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
     numbers = _numbered(labels, origin.numbers or {})
     sold = np.zeros(len(labels), bool)  # naming an item that hiding removed would give it away
     sold[database.cells.indices] = True
-    lines = [f"@ITEM={numbers[at]}={guarded(labels[at])}\n" for at in np.flatnonzero(sold)]
+    lines = [f"@ITEM={numbers[at]}={guarded(labels[at])}\n" for at in np.flatnonzero(sold).tolist()]
     for group in database.taxonomy.labels[len(labels) :].tolist():
         if origin.numbers and group in origin.numbers:
             lines.append(f"@ITEM={origin.numbers[group]}={guarded(group)}\n")
@@ -87,7 +87,8 @@ def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
 
 
 def _is_word(label: Hashable) -> bool:
-    return _WORD.fullmatch(str(label)) is not None and guarded(label) == str(label)
+    text = str(label)
+    return text.isalnum() or (_WORD.fullmatch(text) is not None and guarded(text) == text)
 
 
 def _numbered(labels: list[Hashable], known: Mapping[Hashable, Hashable]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from patterns_jit.data.cells import follow_quantities
 from patterns_jit.data.database import Database
 from patterns_jit.data.labels import check_distinct_texts
 from patterns_jit.engine.options import one_of
@@ -70,7 +71,7 @@ def _holds(format: str, database: Database) -> bool:
     """Whether a file gives the same utilities again, when read with the same profit table."""
     if format in ("spmf-utility", "table"):
         return True
-    if not database.utilities_follow_quantities:
+    if not follow_quantities(database.given_utilities, database.quantity):
         return False
     # Quantities that were read as repeated items go back as such.
     repeats = database.origin.format in _ITEMS_ONLY

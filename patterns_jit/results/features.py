@@ -6,7 +6,8 @@ from scipy.sparse import csr_array
 from patterns_jit.data.cover_kernels import Columns, locate
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows, offsets
-from patterns_jit.engine.jit import kernel
+from patterns_jit.engine.bits import lowest_bit
+from patterns_jit.engine.jit import inlined, kernel
 from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.results.collect import require_room
 
@@ -21,7 +22,8 @@ def feature_matrix(database: Database, itemsets: Rows) -> csr_array:
     columns, longest = database.covers.columns, itemsets.longest
 
     def fill(span: tuple[int, int]) -> None:
-        _list_holders(columns, itemsets, *span, np.empty(longest, np.int64), holders)
+        scratch = np.empty(columns.words.shape[1], np.int64), np.empty(longest, np.int64)
+        _list_holders(columns, itemsets, *span, *scratch, holders)
 
     size = 1 + _STEPS_PER_PIECE // max(database.covers.transactions.longest * longest, 1)
     Runner().map(fill, spans(itemsets.n_rows, size), label="transforming")
@@ -30,7 +32,13 @@ def feature_matrix(database: Database, itemsets: Rows) -> csr_array:
 
 @kernel
 def _list_holders(
-    columns: Columns, itemsets: Rows, start: int, stop: int, cursors: np.ndarray, holders: Rows
+    columns: Columns,
+    itemsets: Rows,
+    start: int,
+    stop: int,
+    shared: np.ndarray,
+    cursors: np.ndarray,
+    holders: Rows,
 ) -> None:
     """Fill rows of `holders`, whose lengths are the itemsets' counts."""
     indptr = columns.indptr
@@ -44,6 +52,9 @@ def _list_holders(
             cursors[member] = indptr[node]
             if indptr[node + 1] - indptr[node] < indptr[rarest + 1] - indptr[rarest]:
                 rarest = node
+        if columns.slot[rarest] >= 0:  # and so all the members have bits
+            _list_by_words(columns, members, shared, holders.indices[filled:end])
+            continue
         for transaction in columns.transactions[indptr[rarest] : indptr[rarest + 1]]:
             for member, node in enumerate(members):
                 if locate(columns, node, transaction, cursors, member) < 0:
@@ -51,3 +62,20 @@ def _list_holders(
             else:
                 holders.indices[filled] = transaction
                 filled += 1
+
+
+@inlined
+def _list_by_words(
+    columns: Columns, members: np.ndarray, shared: np.ndarray, out: np.ndarray
+) -> None:
+    for at in range(len(shared)):
+        shared[at] = -1
+    for node in members:
+        words = columns.words[columns.slot[node]]
+        for at in range(len(shared)):
+            shared[at] &= words[at]
+    filled = 0
+    for at, word in enumerate(shared):
+        while word:
+            out[filled] = 64 * at + lowest_bit(word)
+            word, filled = word & (word - 1), filled + 1

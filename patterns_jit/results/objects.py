@@ -1,13 +1,11 @@
 """Rows of item positions as the labelled objects that frames hold."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from patterns_jit.data.bulk import without_collection
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import spans
 
@@ -17,7 +15,7 @@ _BLOCK_ROWS = 2**14
 def frozensets(rows: Rows, labels: np.ndarray) -> np.ndarray:
     """An array with the frozenset of each row's labels. No row may be empty."""
     labels, sets = labels.astype(object, copy=False), np.empty(rows.n_rows, object)
-    with _without_collection():
+    with without_collection():
         for start, stop in spans(rows.n_rows, _BLOCK_ROWS):
             block = rows.span(start, stop)
             lengths = block.lengths
@@ -28,18 +26,6 @@ def frozensets(rows: Rows, labels: np.ndarray) -> np.ndarray:
                 members = zip(*labels[block.indices[entries]].tolist(), strict=True)
                 sets[start + alike] = np.fromiter(map(frozenset, members), object, len(alike))
     return sets
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The new sets hold no cycles, and looking for some again and again would double the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def label_lists(matrix: csr_array, labels: np.ndarray) -> Any:

@@ -75,6 +75,13 @@ def test_a_table_is_mined_hidden_and_audited(run, tmp_path):
     assert "hiding failure" in after.stdout.lower() and before.stdout != after.stdout
 
 
+def test_an_audit_skips_the_heading_of_the_original_alone(run, tmp_path):
+    (tmp_path / "titled.csv").write_text("Sales\na,b\na,b\nc\n")
+    (tmp_path / "copy.csv").write_text("a,b\na,b\nc\n")
+    line = "audit titled.csv copy.csv --skip-lines 1 --itemset a,b --min-utility 4"
+    assert "1 exposed" in run(line).stdout
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

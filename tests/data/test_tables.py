@@ -142,3 +142,22 @@ def test_bad_tables_name_the_cause(library, change, options, message):
 def test_each_value_of_a_record_is_an_item(library):
     db = Database.from_categorical(library({"b": ["x", "", None], "a": [1, 0, None]}))
     assert naive.quantities(db) == [{"a=1": 1, "b=x": 1}, {"a=0": 1}, {}]
+
+
+def test_a_label_that_pandas_read_both_as_a_number_and_as_text_is_one_label():
+    frame = pd.DataFrame({"id": [7, "7", "C8"], "sku": [10, "x", "10"]})
+    db = Database.from_table(frame, transaction="id", item="sku")
+    assert (len(db), db.count([[10], [10, "x"]]).tolist()) == (2, [2, 1])
+
+
+def test_categories_do_not_name_what_was_removed():
+    frame = pd.DataFrame({"id": [1, 2], "sku": ["secret", "tea"]}, dtype="category")
+    db = Database.from_table(frame, transaction="id", item="sku")
+    table = db.lowered(np.array([0]), np.array([0])).to_table()
+    assert [table[name].cat.categories.tolist() for name in table] == [[2], ["tea"]]
+
+
+def test_one_column_of_groups_needs_a_list():
+    frame = pd.DataFrame({"id": [1], "sku": ["tea"], "aisle": ["drinks"]})
+    with pytest.raises(InputError, match="in a list"):
+        Database.from_table(frame, transaction="id", item="sku", taxonomy="aisle")

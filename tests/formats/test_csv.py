@@ -1,5 +1,6 @@
 import gzip
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -95,7 +96,7 @@ def test_baskets_with_two_likely_separators_are_refused(file):
     assert pj.read(path, format="baskets", separator=",").n_items == 5
 
 
-@pytest.mark.parametrize("heading", ["Sales in May\n\n", "Item 1,Item 2,Item 3\n"])
+@pytest.mark.parametrize("heading", ["Sales in May\n", "Item 1,Item 2,Item 3\n", "first,second\n"])
 def test_a_heading_above_baskets_is_not_taken_for_one(file, heading):
     path = file(heading + BASKETS * 10, "b.csv")
     with pytest.raises(pj.InputError, match="skip_lines="):
@@ -150,15 +151,6 @@ def test_two_typed_baskets_need_no_format(file, text):
     assert naive.quantities(pj.read(file(text, "b.csv"))) == [{"milk": 1, "tea": 1}, {"jam": 1}]
 
 
-@given(st.text("ab1, \r\n", max_size=30))
-def test_baskets_read_the_same_with_and_without_a_quote_in_the_file(file, text):
-    plain, quoted = (
-        pj.read(file(first + text, "b.csv"), format="baskets", skip_lines=0)
-        for first in ("z\n", '"z"\n')
-    )
-    assert naive.quantities(plain) == naive.quantities(quoted)
-
-
 @pytest.mark.parametrize(
     "text", ["1,milk,tea\n2,tea\n3,a,b,c\n", "Order,Product,Note\n1,a\n1,b,late\n2,a\n3,c\n"]
 )
@@ -190,3 +182,37 @@ def test_a_column_called_profit_is_never_passed_over_in_silence(file, name):
     assert pj.read(path, utility="profit").total_utility == 3
     assert pj.read(path, profits={"a": 5}).total_utility == 10
     assert pj.read(path, transaction="transaction", item="item").total_utility == 1
+
+
+@given(st.text('ab1,;" \r\n', max_size=30))
+def test_arrow_reads_baskets_as_the_standard_library_does(file, text):
+    def read(first):  # a quote after a space leaves the file to the standard library
+        path = file(first + text, "b.csv")
+        try:
+            return naive.quantities(pj.read(path, format="baskets", separator=",", skip_lines=0))
+        except pj.InputError as error:
+            return str(error)
+
+    assert read("z\n") == read(' "z"\n')
+
+
+def test_a_first_basket_may_stand_alone_where_many_do(file):
+    assert len(pj.read(file("a,b\nc\nd\ne,f\n" + BASKETS * 3, "b.csv"))) == 13
+
+
+def test_a_point_between_semicolons_may_mark_thousands(file):
+    path = file("Id;Product;Qty;Price\n1;tea;1.200;2\n1;jam;3;1\n", "t.csv")
+    with pytest.raises(pj.InputError, match=r"'1\.200' is ambiguous"):
+        pj.read(path, **COLUMNS)
+    assert pj.read(path, **COLUMNS, decimal=".").total_utility == 5.4
+    with pytest.raises(pj.InputError, match=r"line 2: .*'1\.200' is ambiguous"):
+        pj.read(path, **COLUMNS, decimal=",")
+    with pytest.raises(pj.InputError, match=r"'1\.200' is ambiguous"):
+        pj.Database.from_transactions([["tea"]], profits=file("tea;1.200\n"))
+    assert pj.Database.from_transactions([["a"]], profits=file("a;1.200\nb;0.5")).profits == 1.2
+
+
+def test_records_are_written_back_as_records(file):
+    db = pj.read(file("cap;rings\nflat;1\nx=y;2\n", "m.csv"), format="categorical")
+    db.lowered(np.array([1]), np.array([0])).write(path := file(name="out.csv"))
+    assert path.read_text() == "cap;rings\nflat;\nx=y;2\n"

@@ -185,14 +185,21 @@ def test_text_files_need_no_frame_library(file):
     code = (
         "import sys, patterns_jit as pj; db = pj.read(sys.argv[1], profits=sys.argv[2]);"
         "assert 'pyarrow' not in sys.modules; db.write(sys.argv[1]);"
-        "assert 'pandas' not in sys.modules"
+        "pj.read(sys.argv[3]); assert 'pandas' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", code, file("1\n"), file("1,2", "p.txt")], check=True)
+    paths = file("1\n"), file("1,2", "p.txt"), file("tea jam\n", "words.txt")
+    subprocess.run([sys.executable, "-c", code, *paths], check=True)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("1 2 # note\n", "comments"), ("a|b\nc\n", "like CSV"), ('"red wine" tea\n', "like CSV")],
+    [
+        ("1 2 # note\n", "comments"),
+        ("Sales in 2020\n1 2\n3\n", "title"),
+        ("jam\t\nred wine\ttea\n", "like CSV"),
+        ("a|b\nc\n", "like CSV"),
+        ('"red wine" tea\n', "like CSV"),
+    ],
 )
 def test_marks_of_other_formats_do_not_become_labels(file, text, message):
     with pytest.raises(pj.InputError, match=message):

@@ -191,6 +191,8 @@ def test_load_refuses_what_it_cannot_read(file, monkeypatch):
         ("red wine, 2\nred wines, 2\n", "line 2: .*did you mean 'red wine'"),
         ("a b\n", "line 1: .*may mean"),
         ("itemsets,count\n", "no itemsets"),
+        ("Itemsets\n1\n1, 2\n", "line 3: .*wider than the header"),
+        (',itemsets,count\n2,"1, red wine",5\n', [["1", "red wine"]]),
     ],
 )
 def test_typed_itemsets(file, text, expected):
