@@ -20,20 +20,26 @@ class Covers:
     """A database by columns, for items and groups alike.
 
     Itemsets are rows of the taxonomy's nodes. A node of -1 is in no transaction.
+    If only some `nodes` will be asked about, naming them saves the time and memory of the rest.
     """
 
-    def __init__(self, database: "Database") -> None:
+    def __init__(self, database: "Database", nodes: np.ndarray | None = None) -> None:
         self._database = database
+        self._known = np.full(len(database.taxonomy.labels), nodes is None)
+        if nodes is not None:
+            self._known[nodes] = self._known[database.taxonomy.leaves.take(nodes).indices] = True
 
     @cached_property
     def transactions(self) -> Rows:
         """The transactions of each node, in ascending order."""
-        return self._by_node(np.ones(len(self._database.quantity), bool))[0]
+        return self._by_node(np.ones(len(self._database.cells.indices), bool))[0]
 
     @cached_property
     def units(self) -> np.ndarray:
         """The utility of each node in each of its `transactions`."""
-        return self._by_node(self._database.amounts.units)[1]
+        transactions, units = self._by_node(self._database.amounts.units)
+        vars(self).setdefault("transactions", transactions)  # they came for free
+        return units
 
     def count(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
         return self._measure(itemsets, _NO_UNITS, runner)
@@ -51,31 +57,43 @@ class Covers:
         return int(units[0]) if len(units) and units.min() == units.max() else None
 
     def holding(self, itemset: np.ndarray) -> np.ndarray:
-        """The transactions that hold every node of one itemset, in ascending order."""
-        lists = sorted(map(self.transactions.row, itemset), key=len)
-        found = lists[0].copy() if lists else np.arange(len(self._database), dtype=np.int32)
-        for other in lists[1:]:
-            if len(found):
+        """The transactions that hold every known node of one itemset, in ascending order."""
+        if not len(itemset):
+            return np.arange(len(self._database), dtype=np.int32)
+        lists, columns = self.transactions, self.columns
+        nodes = sorted(itemset[self._known[itemset]], key=lambda node: len(lists.row(node)))
+        found = lists.row(nodes[0]).copy()
+        for node in nodes[1:]:
+            if (slot := columns.slot[node]) >= 0:
+                found = found[columns.words[slot].take(found >> 6) >> (found & 63) & 1 == 1]
+            elif len(found):
+                other = lists.row(node)
                 found = found[other.take(np.searchsorted(other, found), mode="clip") == found]
         return found
 
     def _by_node(self, values: np.ndarray) -> tuple[Rows, np.ndarray]:
         """Values given for the cells, added up for each node and transaction."""
         database, taxonomy = self._database, self._database.taxonomy
-        by_item = database.cells.to_csr(database.n_items, values).tocsc()
-        items = Rows.of(by_item.indptr, by_item.indices)
+        matrix, known = database.cells.to_csr(database.n_items, values), self._known
+        columns = np.flatnonzero(known[: database.n_items])
+        by_item = (matrix if known.all() else matrix[:, columns]).tocsc()
+        lengths = np.zeros(database.n_items, np.int64)
+        lengths[columns] = np.diff(by_item.indptr)
+        items = Rows.from_lengths(lengths, by_item.indices)
+        values = by_item.data.astype(bool if values.dtype == bool else np.int64, copy=False)
         if len(taxonomy.labels) == taxonomy.n_items:
-            return items, by_item.data
+            return items, values
         groups = taxonomy.leaves.span(taxonomy.n_items, len(taxonomy.labels))
+        groups = groups.keep(np.repeat(known[taxonomy.n_items :], groups.lengths))
         entries = items.entries(groups.indices)
         rows = Rows.from_lengths(groups.sums(items.lengths[groups.indices]), items.indices[entries])
         # Unlike a matrix product, this keeps sums of 0. Transposing sorts in linear time.
-        by_group = rows.to_csr(len(database), by_item.data[entries]).tocsc()
+        by_group = rows.to_csr(len(database), values[entries]).tocsc()
         by_group.sum_duplicates()
         by_group = by_group.tocsr()
         lengths = np.concatenate([items.lengths, np.diff(by_group.indptr)])
         nodes = Rows.from_lengths(lengths, np.concatenate([items.indices, by_group.indices]))
-        return nodes, np.concatenate([by_item.data, by_group.data])
+        return nodes, np.concatenate([values, by_group.data])
 
     @cached_property
     def columns(self) -> Columns:

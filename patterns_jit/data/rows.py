@@ -65,7 +65,8 @@ class Rows(NamedTuple):
 
     def keep(self, entries: np.ndarray) -> "Rows":
         """All rows, with only the entries where the mask is true."""
-        return Rows(offsets(entries)[self.indptr], self.indices[entries])
+        dropped = np.searchsorted(np.flatnonzero(~entries), self.indptr)
+        return Rows(self.indptr - dropped, self.indices[entries])
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """The sum over each row of whole numbers given for each entry."""

@@ -5,7 +5,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+
+from patterns_jit.engine.jit import intrinsic
 
 
 def _instruction(emit: Callable[..., Any], arity: int) -> Any:

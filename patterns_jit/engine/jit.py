@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numba
+import numba.extending
 
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from patterns_jit\.([\w.]+) import", re.MULTILINE)
@@ -47,3 +47,6 @@ inlined = partial(subkernel, forceinline=True)
 
 #: A kernel that makes arrays. It counts references, so keep it off paths that run per node.
 allocating_kernel = _compile
+
+#: Callers leave out an intrinsic's first argument, which a type checker cannot know.
+intrinsic: Any = numba.extending.intrinsic

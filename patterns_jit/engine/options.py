@@ -29,6 +29,13 @@ def fraction(name: str, value: Any, *, zero: bool = False, hint: str = "") -> fl
     return float(value)
 
 
+def truth(name: str, value: Any) -> bool:
+    """`value`, checked to be True or False. None or "no" would pass for the wrong one."""
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {listing(choices)}, not {value!r}")

@@ -21,7 +21,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from patterns_jit.engine.progress import Progress
-from patterns_jit.errors import InputError
 
 _POLL_SECONDS = 0.2
 _PIECES_AHEAD = 3  # for each worker, so that none waits for its next
@@ -31,11 +30,6 @@ def width_of(executor: Any) -> int:
     """How many pieces an executor runs at once."""
     if isinstance(executor, Executor):
         return getattr(executor, "_max_workers", None) or os.cpu_count() or 1
-    if not hasattr(executor, "scatter"):
-        raise InputError(
-            "executor must be a concurrent.futures.Executor or a distributed.Client, "
-            f"not {type(executor).__name__}"
-        )
     return max(sum(executor.nthreads().values()), 1)
 
 

@@ -12,6 +12,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +21,7 @@ from typing import Any, Generic, TypeVar
 from patterns_jit.engine.options import whole_number
 from patterns_jit.engine.progress import Progress
 from patterns_jit.engine.remote import run_remotely, width_of
+from patterns_jit.errors import InputError
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -40,6 +42,11 @@ class Runner:
     def __post_init__(self) -> None:
         if self.threads is not None:
             whole_number("threads", self.threads, least=1)
+        if not (isinstance(self.executor, Executor | None) or hasattr(self.executor, "scatter")):
+            raise InputError(
+                "executor must be a concurrent.futures.Executor or a distributed.Client, "
+                f"not {type(self.executor).__name__}"
+            )
 
     @property
     def cores(self) -> int:

@@ -6,14 +6,13 @@ Numba has no vector type, so this gives it one. LLVM maps it to whatever the pro
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-LANES = 16
+from patterns_jit.engine.jit import intrinsic
 
-# Callers leave out an intrinsic's first argument, which a type checker cannot know.
-intrinsic: Any = extending.intrinsic
+LANES = 16
 
 _LANE = ir.IntType(32)
 _VECTOR = ir.VectorType(_LANE, LANES)

@@ -58,7 +58,7 @@ class Annealing:
         self._set_bars()
         self.excess = np.maximum(self.utility[:n] - self.cap, 1)
         self.unit_cost = _TIE_BREAK / self.excess.max()
-        self.edit_cost = self.unit_cost * abs(ledger.first_total) / len(ledger.cells.units) / 2
+        self.edit_cost = self.unit_cost * abs(ledger.first_total) / len(ledger.taken) / 2
         # A price can fall to 0, so its recent size is kept too, to set how fast it moves.
         guess = 0.3 * (len(self.utility) - n) / min(n, 500) / self.threshold
         self.price, self.usual = np.zeros(n), np.full(n, max(guess, self.unit_cost))

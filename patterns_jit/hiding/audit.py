@@ -74,7 +74,7 @@ class _Side:
         rows, values = mine(database, Query(self.least), runner)
         self.numbers, self.level = catalogue.numbers(rows), values["level"]
         self.units = values["utility"]
-        self.listed_units = database.covers.utility(secrets.listed, runner)
+        self.listed_units = secrets.utility(database, runner)
         self.sum = float(self.value(self.units.sum(dtype=np.float64)))
 
     def reaches(self, n_itemsets: int) -> np.ndarray:

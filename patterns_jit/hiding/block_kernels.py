@@ -7,6 +7,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.bits import lowest_bit, popcount
 from patterns_jit.engine.jit import kernel, subkernel
+from patterns_jit.engine.packed import whole
 from patterns_jit.hiding.ledger_kernels import Cells, is_gone, worth
 
 LANES = 64
@@ -37,7 +38,7 @@ def _load(cells: Cells, forest: Forest, transactions: np.ndarray, block: Block, 
     """Fill the block as the transactions are `now`, or else as they were."""
     for lane, transaction in enumerate(transactions):
         for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
-            slot, taken = forest.slot[cells.item[cell]], cells.taken[cell] if now else 0
+            slot, taken = forest.slot[cells.item[cell]], whole(cells.taken, cell) if now else 0
             if slot < 0 or is_gone(cells, cell, taken):
                 continue
             units = worth(cells, cell, taken)

@@ -13,6 +13,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.packed import put, real, whole
 from patterns_jit.hiding.block_kernels import Forest
 from patterns_jit.hiding.ledger_kernels import Cells, is_gone, worth
 
@@ -110,15 +111,19 @@ def lay_cells(visit: Visit, transaction: int, held: np.ndarray, luck: int) -> No
     start = first + (luck & 0xFFFFFFF) % (stop - first)
     for turn in range(start, start + stop - first):
         cell = turn if turn < stop else turn - (stop - first)
-        slot, movable, new = forest.slot[cells.item[cell]], cells.taken[cell] > 0, 0
+        slot, movable, new = forest.slot[cells.item[cell]], whole(cells.taken, cell) > 0, 0
         while slot >= 0:
             movable |= desk.wanted[slot]
             new += desk.bit[slot] == 0
             slot = forest.parent[slot]
-        movable &= cells.units[cell] > 0 and cells.quantity[cell] > 0 and 0 < new <= ROOM - n_slots
-        if not movable and is_gone(cells, cell, cells.taken[cell]):
+        movable &= (
+            whole(cells.units, cell) > 0
+            and real(cells.quantity, cell) > 0
+            and 0 < new <= ROOM - n_slots
+        )
+        if not movable and is_gone(cells, cell, whole(cells.taken, cell)):
             continue
-        units = worth(cells, cell, 0 if movable else cells.taken[cell]) * penalties.scale
+        units = worth(cells, cell, 0 if movable else whole(cells.taken, cell)) * penalties.scale
         slot, chain = forest.slot[cells.item[cell]], 0
         while slot >= 0:
             present = desk.amount[slot] > -np.inf
@@ -156,7 +161,7 @@ def lay_itemsets(visit: Visit, held: np.ndarray, plan: np.ndarray) -> None:
     desk.size[N_SENSITIVE], desk.size[N_ITEMSETS] = n_sensitive, size
     desk.masks[size : size + STRIDE] = 0
     for at in range(len(plan)):
-        plan[at] = cells.taken[desk.links[CELL, at]]
+        plan[at] = whole(cells.taken, desk.links[CELL, at])
     _share_out(visit, plan)
     rest, share, rest_cost = desk.values[_REST], desk.values[_SHARE], desk.values[_REST_COST]
     for at in range(size):
@@ -186,7 +191,7 @@ def _share_out(visit: Visit, plan: np.ndarray) -> float:
     for at, taken in enumerate(plan):
         if taken:
             cell, chain = desk.links[CELL, at], desk.links[CHAIN, at]
-            units = (cells.units[cell] - worth(cells, cell, taken)) * penalties.scale
+            units = (whole(cells.units, cell) - worth(cells, cell, taken)) * penalties.scale
             cost += penalties.edit_cost * penalties.scale + penalties.unit_cost * units
             changed |= chain
             while chain:
@@ -197,8 +202,8 @@ def _share_out(visit: Visit, plan: np.ndarray) -> float:
         dead |= (desk.links[UNDER, slot] & alive == 0) << slot
     masks, full, share = desk.masks, desk.values[_FULL], desk.values[_SHARE]
     for at in range(size):
-        whole = full[at]
-        share[at] = 0.0 if masks[at] & dead else whole
+        intact = full[at]
+        share[at] = 0.0 if masks[at] & dead else intact
     changed &= ~dead
     while changed:
         bit, units = changed & -changed, drop[lowest_bit(changed)]
@@ -272,9 +277,10 @@ def adopt(visit: Visit, held: np.ndarray, plan: np.ndarray) -> tuple[bool, int]:
     changed, lost = False, 0
     for at, taken in enumerate(plan):
         cell = desk.links[CELL, at]
-        if taken != cells.taken[cell]:
-            lost += worth(cells, cell, cells.taken[cell]) - worth(cells, cell, taken)
-            cells.taken[cell], changed = taken, True
+        if taken != whole(cells.taken, cell):
+            lost += worth(cells, cell, whole(cells.taken, cell)) - worth(cells, cell, taken)
+            put(cells.taken, cell, taken)
+            changed = True
     if changed:
         _share_out(visit, plan)
         for at, itemset in enumerate(held):

@@ -8,13 +8,13 @@ import numpy as np
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.labels import sort_key
 from patterns_jit.data.rows import Rows
-from patterns_jit.engine.options import one_of
+from patterns_jit.engine.options import one_of, truth
 from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import InputError, listing
+from patterns_jit.errors import listing
 from patterns_jit.hiding.audit import Audit
 from patterns_jit.hiding.least_damage import LeastDamage
 from patterns_jit.hiding.ledger import Ledger
-from patterns_jit.hiding.protectors import Protector, fmlhprotector, mlhprotector, protect
+from patterns_jit.hiding.protectors import Protector, Stuck, fmlhprotector, mlhprotector, protect
 from patterns_jit.hiding.secrets import Secrets
 from patterns_jit.results.itemsets import Itemsets
 
@@ -89,13 +89,17 @@ def hide(
     runner = Runner(threads, executor, progress)
     options = {"min_share": min_share, "min_utility": min_utility, "margin": margin}
     secrets = Secrets.checked(database, sensitive, supersets=supersets, **options)
-    ledger = Ledger(database, method == "fmlhprotector" if keep_items is None else bool(keep_items))
+    keep_items = (
+        method == "fmlhprotector" if keep_items is None else truth("keep_items", keep_items)
+    )
+    ledger = Ledger(database, secrets.listed, keep_items)
     protector = fmlhprotector if method == "fmlhprotector" else mlhprotector
     search = LeastDamage(ledger, secrets, runner) if method == "least-damage" else None
     result = database
     if search is None and protect(ledger, secrets, protector, secrets.listed, runner):
         result = ledger.database()
     while (visible := _visible(result, secrets, runner)).n_rows:
+        del result  # its memory goes to the next
         searched = search is not None and search.hide(visible)
         if not searched and not protect(ledger, secrets, protector, visible, runner):
             _insist(ledger, secrets, protector, visible, runner)
@@ -122,13 +126,7 @@ def _insist(
     for step in range(ceiling.bit_length() + 1):
         if protector(ledger, visible, max(ceiling - 2**step, 1), runner):
             return
-    labels = ledger.original.taxonomy.labels
-    names = listing(labels[visible.row(at)].tolist() for at in range(visible.n_rows))
-    hint = "; use keep_items=False to let items be removed" if ledger.cells.keep_items else ""
-    raise InputError(
-        f"{visible.n_rows:,} sensitive itemsets cannot be brought below the threshold by "
-        f"lowering quantities: {names}{hint}"
-    )
+    raise Stuck.naming(ledger, visible)
 
 
 class Hidden:
@@ -181,7 +179,7 @@ class Hidden:
         """The listed itemsets that were below the threshold, less any margin, from the start."""
         original, listed = self.original, self._secrets.listed
         units, decimals = original.amounts
-        utility = original.covers.utility(listed, self._runner)
+        utility = self._secrets.utility(original, self._runner)
         itemsets = Itemsets(
             listed,
             original.taxonomy.labels,

@@ -1,23 +1,28 @@
 """The default method: search for the edits that lose the fewest harmless itemsets."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
+from patterns_jit.data.amounts import SUM_LIMIT
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import TooManyResults
 from patterns_jit.hiding.annealing import Annealing
 from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.pool import Pool
-from patterns_jit.hiding.protectors import mlhprotector, protect
+from patterns_jit.hiding.protectors import Stuck, mlhprotector, protect
 from patterns_jit.hiding.secrets import Secrets
 from patterns_jit.results.catalogue import Catalogue
 from patterns_jit.results.collect import Chunk, join
-from patterns_jit.utility.mining import MEASURES, Query, mine
+from patterns_jit.utility.mining import Query, best_at_a_glance, mine
 
 MOST_HARMLESS = 1_000_000
 _STAND_INS = 50_000
+# They are chosen on at least so many transactions: in all, and of the typical short itemset.
+_SAMPLED_ROWS, _SAMPLED_HOLDERS = 20_000, 5000
+_GLANCE = 100  # steps of the search for the best, each of some hundredths of a second
 _MOST_ROUNDS = 8
 # Small problems are quick to solve and rugged, so they get several tries.
 _MOST_TRIES, _WORK_FOR_TRIES = 6, 2**20
@@ -50,18 +55,19 @@ class LeastDamage:
         """Of several searches, that which loses least, then takes least, then edits least."""
         ledger, cells, results = self.ledger, pool.cells(), []
         for seed in range(tries):
-            ledger.cells.taken[cells], ledger.total = 0, ledger.first_total
+            ledger.taken[cells], ledger.total = 0, ledger.first_total
             outcome = self._search(pool, seed).outcome()
-            taken = ledger.cells.taken[cells]
+            taken = ledger.taken[cells]
             results.append(
                 ((*outcome, -ledger.total, np.count_nonzero(taken)), ledger.total, taken)
             )
-        _, ledger.total, ledger.cells.taken[cells] = min(results, key=lambda result: result[0])
+        _, ledger.total, ledger.taken[cells] = min(results, key=lambda result: result[0])
 
     def _search(self, pool: Pool, seed: int) -> Annealing:
         search = Annealing(self.ledger, self.secrets, pool, seed)
-        left = search.run(self.runner.progress)
-        protect(self.ledger, self.secrets, mlhprotector, self._known.rows.take(left), self.runner)
+        left = self._known.rows.take(search.run(self.runner.progress))
+        with suppress(Stuck):  # another try may do better; if none does, the recount will tell
+            protect(self.ledger, self.secrets, mlhprotector, left, self.runner)
         search.give_back()
         return search
 
@@ -73,13 +79,23 @@ class LeastDamage:
         try:
             found = mine(original, Query(threshold), self.runner, MOST_HARMLESS)
         except TooManyResults:
-            # The shortest cover all the data. The best are the peaks that the rest gather round,
-            # so they count as if the threshold were at the last of them.
-            short, best = (
-                mine(original, Query(threshold, max_length=length, top_k=_STAND_INS), self.runner)
-                for length in (2, None)
-            )
-            utility = best.values["utility"]
-            best.values["utility"] = utility - (utility[-1] - threshold)
-            found = join([short, best], MEASURES)
+            found = self._stand_ins(threshold)
         return found.take(np.flatnonzero(~self.secrets.among(found.rows)))
+
+    def _stand_ins(self, threshold: int) -> Chunk:
+        """The shortest high-utility itemsets, which cover all the data, and the best.
+
+        The best are the peaks that the rest gather round, so they count as if the threshold were
+        at the last of them. A sample of the transactions tells that well enough.
+        """
+        original, n_rows = self.ledger.original, len(self.ledger.original)
+        short = mine(original, Query(threshold, max_length=2, top_k=_STAND_INS), self.runner)
+        typical = np.median(short.values["count"]) if short.n_rows else n_rows
+        size = min(max(int(_SAMPLED_HOLDERS * n_rows / typical), _SAMPLED_ROWS), n_rows)
+        sample = np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
+        query = Query(-(-threshold * size // n_rows), transactions=sample.astype(np.int32))
+        rows, values = best_at_a_glance(original, query, _STAND_INS, _GLANCE)
+        above = values["utility"] - values["utility"].min(initial=SUM_LIMIT)
+        values["utility"] = threshold + (above * (n_rows / size)).astype(np.int64)
+        values["count"] = values["count"] * n_rows // size
+        return join([Chunk(rows, values), short], [])

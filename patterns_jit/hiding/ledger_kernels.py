@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import inlined
+from patterns_jit.engine.packed import Packed, real, whole
 
 
 class Cells(NamedTuple):
@@ -16,31 +17,29 @@ class Cells(NamedTuple):
 
     indptr: np.ndarray
     item: np.ndarray
-    units: np.ndarray
-    quantity: np.ndarray  # float64
-    taken: np.ndarray
+    units: Packed
+    quantity: Packed
+    taken: Packed
     keep_items: bool
 
 
 @inlined
 def is_gone(cells: Cells, cell: int, taken: int) -> bool:
-    return taken > 0 and taken >= cells.quantity[cell]
+    return taken > 0 and taken >= real(cells.quantity, cell)
 
 
 @inlined
 def worth(cells: Cells, cell: int, taken: int) -> int:
     """The utility that a cell would have left, rounded as `Database.lowered` rounds it."""
-    units = cells.units[cell]
+    units = whole(cells.units, cell)
     if taken == 0:
         return units
-    if taken >= cells.quantity[cell]:
-        return 0
-    return units - math.ceil(units / cells.quantity[cell] * taken - 0.5)
+    quantity = real(cells.quantity, cell)
+    return 0 if taken >= quantity else units - math.ceil(units / quantity * taken - 0.5)
 
 
 @inlined
 def most_taken(cells: Cells, cell: int, keep: bool) -> int:
     """How much may be taken from a cell in all. With `keep`, it stays."""
-    if cells.units[cell] <= 0 or cells.quantity[cell] <= 0:
-        return 0
-    return math.ceil(cells.quantity[cell]) - int(keep)
+    quantity = real(cells.quantity, cell)
+    return math.ceil(quantity) - int(keep) if whole(cells.units, cell) > 0 and quantity > 0 else 0

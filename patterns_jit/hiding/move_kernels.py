@@ -7,6 +7,7 @@ import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.packed import whole
 from patterns_jit.engine.scramble import scrambled
 from patterns_jit.hiding.desk_kernels import (
     CELL,
@@ -130,7 +131,7 @@ def _tune(visit: Visit, plan: np.ndarray, tuned: np.ndarray) -> tuple[float, int
             keep |= desk.links[UNDER, slot] & alive == 1 << at and desk.slots[LOSS, slot] != 0
             chain &= chain - 1
         lowest = most_taken(cells, cell, keep)
-        saving = slope * (cells.units[cell] - worth(cells, cell, lowest))
+        saving = slope * (whole(cells.units, cell) - worth(cells, cell, lowest))
         wanted = lowest if saving > penalties.edit_cost else 0
         gain = slope * (worth(cells, cell, taken) - worth(cells, cell, wanted))
         gain += penalties.edit_cost * (int(taken > 0) - int(wanted > 0))

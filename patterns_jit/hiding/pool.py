@@ -34,17 +34,18 @@ class Pool:
         original, rng = ledger.original, np.random.default_rng(0)
         blocks = Blocks(ledger.cells, original.taxonomy, sensitive, runner)
         runs = blocks.held(blocks.slots(sensitive), np.arange(len(original), dtype=np.int32))
-        self.rows = rng.permutation(np.concatenate([run[held.lengths > 0] for run, held in runs]))
+        holders = np.concatenate([run[held.lengths > 0] for run, held in runs])
+        utility = blocks.tally(Family.of(blocks.slots(sensitive)), holders, now=False)[0]
+        self.rows = rng.permutation(holders)
         counts = harmless.values["count"]
         harmless = Chunk(harmless.rows, {"utility": harmless.values["utility"]})
         self._rows_per_holder = len(self.rows) / (np.median(counts) if len(counts) else np.inf)
         self.enough = self._size_for(*_FINE)
-        self.is_edited = bool(ledger.cells.taken.any())
+        self.is_edited = bool(ledger.taken.any())
         counted = self.rows if self.is_edited else self.rows[: self.enough]
         room = max(_RECOUNT_STEPS // len(counted), _FEWEST_HARMLESS)
         if harmless.n_rows > room:
             harmless = harmless.take(np.sort(rng.choice(harmless.n_rows, room, replace=False)))
-        utility = original.covers.utility(sensitive, runner)
         both = join([Chunk(sensitive, {"utility": utility}), harmless], [])
 
         self.n_sensitive = sensitive.n_rows

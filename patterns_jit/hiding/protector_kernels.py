@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel, subkernel
+from patterns_jit.engine.packed import put, real, whole
 from patterns_jit.hiding.ledger_kernels import Cells, is_gone, most_taken, worth
 
 
@@ -15,32 +16,24 @@ class Leaves(NamedTuple):
     number: np.ndarray  # for each item of the database, or -1
     member: np.ndarray  # the member above each leaf
     seen: np.ndarray  # for each member, the last transaction that had it
-    size: np.ndarray  # for each leaf, its cells that can still be lowered
 
 
 @kernel
-def survey(cells: Cells, leaves: Leaves, transactions: np.ndarray, keep: bool) -> int:
-    """The itemset's utility in `transactions`, where those that do not hold it become -1.
-
-    Adds to `leaves.size`.
-    """
+def survey(cells: Cells, leaves: Leaves, transactions: np.ndarray) -> int:
+    """The itemset's utility in `transactions`, where those that do not hold it become -1."""
     utility = 0
     for at, transaction in enumerate(transactions):
         amount, missing = 0, len(leaves.seen)
         for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
             leaf = leaves.number[cells.item[cell]]
-            if leaf >= 0 and not is_gone(cells, cell, cells.taken[cell]):
-                amount += worth(cells, cell, cells.taken[cell])
+            if leaf >= 0 and not is_gone(cells, cell, whole(cells.taken, cell)):
+                amount += worth(cells, cell, whole(cells.taken, cell))
                 missing -= leaves.seen[leaves.member[leaf]] != transaction
                 leaves.seen[leaves.member[leaf]] = transaction
         if missing:
             transactions[at] = -1
-            continue
-        utility += amount
-        for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
-            leaf = leaves.number[cells.item[cell]]
-            if leaf >= 0 and cells.taken[cell] < most_taken(cells, cell, keep):
-                leaves.size[leaf] += 1
+        else:
+            utility += amount
     return utility
 
 
@@ -54,13 +47,17 @@ def gather(
     found: np.ndarray,
     spare: np.ndarray,
 ) -> None:
-    """List the cells that `survey` counted by leaf, with the utility that each can still lose."""
+    """List the cells that can be lowered, from their leaf's cursor on, with what each can lose.
+
+    With an empty `found` only the cursors move, which counts the cells.
+    """
     for transaction in transactions:
         for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
             leaf = leaves.number[cells.item[cell]]
-            if leaf >= 0 and cells.taken[cell] < most_taken(cells, cell, keep):
-                found[cursors[leaf]] = cell
-                spare[cursors[leaf]] = _loss(cells, cell, most_taken(cells, cell, keep))
+            if leaf >= 0 and whole(cells.taken, cell) < most_taken(cells, cell, keep):
+                if len(found):
+                    found[cursors[leaf]] = cell
+                    spare[cursors[leaf]] = _loss(cells, cell, most_taken(cells, cell, keep))
                 cursors[leaf] += 1
 
 
@@ -75,13 +72,13 @@ def take_largest(
         least = _smallest_needed(spare[start:stop], debt)
         for at in range(start, stop):
             if spare[at] > least:
-                cells.taken[found[at]] = most_taken(cells, found[at], cells.keep_items)
+                put(cells.taken, found[at], most_taken(cells, found[at], cells.keep_items))
                 lost += spare[at]
                 debt -= spare[at]
         for at in range(start, stop):
             if spare[at] == least and debt > 0:
                 cell = found[at]
-                wanted = math.ceil(debt / (cells.units[cell] / cells.quantity[cell]))
+                wanted = math.ceil(debt / (whole(cells.units, cell) / real(cells.quantity, cell)))
                 loss = _take(cells, cell, wanted, cells.keep_items)
                 lost += loss
                 debt -= loss
@@ -109,7 +106,7 @@ def take_in_proportion(
     """Take ``excess / utility`` of each cell, but never all, until more than `enough` is taken."""
     lost = 0
     for cell in found:
-        left = cells.quantity[cell] - cells.taken[cell]
+        left = real(cells.quantity, cell) - whole(cells.taken, cell)
         lost += _take(cells, cell, math.ceil(left * excess / utility), np.bool_(True))
         if lost > enough:
             break
@@ -118,12 +115,12 @@ def take_in_proportion(
 
 @inlined
 def _take(cells: Cells, cell: int, wanted: int, keep: bool) -> int:
-    taken = min(cells.taken[cell] + wanted, most_taken(cells, cell, keep))
+    taken = min(whole(cells.taken, cell) + wanted, most_taken(cells, cell, keep))
     loss = _loss(cells, cell, taken)
-    cells.taken[cell] = taken
+    put(cells.taken, cell, taken)
     return loss
 
 
 @inlined
 def _loss(cells: Cells, cell: int, taken: int) -> int:
-    return worth(cells, cell, cells.taken[cell]) - worth(cells, cell, taken)
+    return worth(cells, cell, whole(cells.taken, cell)) - worth(cells, cell, taken)

@@ -15,7 +15,7 @@ import numpy as np
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.progress import Progress
 from patterns_jit.engine.runner import Runner, spans
-from patterns_jit.hiding.blocks import Blocks, Family
+from patterns_jit.errors import InputError, listing
 from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.protector_kernels import (
     Leaves,
@@ -29,7 +29,23 @@ from patterns_jit.hiding.secrets import Secrets
 _CELLS_PER_STEP = 2**21
 # A relative threshold falls with every edit. After this many tries, aim ever further below it.
 _PATIENCE = 40
-_ROWS_PER_LOOK, _FEW_ITEMSETS = 500, 4  # a look at an itemset costs as much as so many more rows
+# A look at an itemset costs as much as so many more rows. A joint count costs a pass over all rows,
+# and one more for so many itemsets.
+_ROWS_PER_LOOK, _ITEMSETS_PER_PASS = 500, 256
+
+
+class Stuck(InputError):
+    """Sensitive itemsets stay visible, however far their quantities fall."""
+
+    @classmethod
+    def naming(cls, ledger: Ledger, itemsets: Rows) -> "Stuck":
+        labels = ledger.original.taxonomy.labels
+        names = listing(labels[itemsets.row(at)].tolist() for at in range(itemsets.n_rows))
+        hint = "; use keep_items=False to let items be removed" if ledger.cells.keep_items else ""
+        return cls(
+            f"{itemsets.n_rows:,} sensitive itemsets cannot be brought below the threshold by "
+            f"lowering quantities: {names}{hint}"
+        )
 
 
 class _Stock(NamedTuple):
@@ -48,12 +64,17 @@ _Take = Callable[[Ledger, _Stock, int], None]
 def protect(
     ledger: Ledger, secrets: Secrets, protector: Protector, itemsets: Rows, runner: Runner
 ) -> bool:
-    """Lower the itemsets until the ceiling stops falling. Says whether anything changed."""
+    """Lower the itemsets until the ceiling stops falling. Says whether anything changed.
+
+    Raises `Stuck` as soon as one has nothing left to give, since the ceiling never rises.
+    """
     decimals = ledger.original.amounts.decimals
     for attempt in count():
         ceiling = secrets.ceiling(ledger.total, decimals)
         aim = max(ceiling - (1 << attempt >> _PATIENCE), 1)
         changed = protector(ledger, itemsets, aim, runner)
+        if ledger.cells.keep_items and (left := ledger.utility(itemsets, runner) >= ceiling).any():
+            raise Stuck.naming(ledger, itemsets.take(np.flatnonzero(left)))
         if secrets.ceiling(ledger.total, decimals) == ceiling:
             break
     return changed or attempt > 0
@@ -121,50 +142,51 @@ class _Protector:
             while waiting:
                 progress.update(len(order) - len(waiting))
                 itemset = itemsets.row(position := waiting.popleft())
-                holders = min(map(original.covers.transactions.row, itemset), key=len)
-                if self._lower(itemset, holders.copy()):
+                holders = self.ledger.covers.holding(itemset)
+                if self._lower(itemset, holders):
                     lowered.append(position)
                     continue
                 # Most fall with the first few. Once looking at each in vain has cost as much as
                 # one count of them all, that count drops those that are done.
                 in_vain += len(holders) + _ROWS_PER_LOOK
-                if in_vain > len(original) and len(waiting) > _FEW_ITEMSETS:
-                    left, in_vain = np.array(waiting), -len(waiting) * len(original) // 256
-                    waiting = deque(left[self._reach(itemsets.take(left), runner)].tolist())
+                if in_vain > len(original) and len(waiting) > 2:
+                    left = np.array(waiting)
+                    in_vain = -len(left) * (
+                        len(original) // _ITEMSETS_PER_PASS + _ROWS_PER_LOOK // 16
+                    )
+                    utility = self.ledger.utility(itemsets.take(left), runner)
+                    waiting = deque(left[utility >= self.ceiling].tolist())
         return lowered
-
-    def _reach(self, itemsets: Rows, runner: Runner) -> np.ndarray:
-        """Which itemsets reach the ceiling now."""
-        original = self.ledger.original
-        blocks = Blocks(self.ledger.cells, original.taxonomy, itemsets, runner)
-        family, everything = Family.of(blocks.slots(itemsets)), np.arange(len(original), dtype=np.int32)
-        return blocks.tally(family, everything, now=True)[0] >= self.ceiling
 
     def _lower(self, itemset: np.ndarray, holders: np.ndarray) -> bool:
         original, changed = self.ledger.original, False
         under = original.taxonomy.leaves.take(itemset)
         self.number[under.indices] = np.arange(len(under.indices))
         while not (changed and self.once):
-            size = np.zeros(len(under.indices), np.int64)
-            leaves = Leaves(self.number, under.owners(), np.full(len(itemset), -1), size)
-            parts = self._parts(holders)
-            utility = sum(survey(self.ledger.cells, leaves, part, self.keep) for part in parts)
-            if utility < self.ceiling or not size.any():
+            leaves = Leaves(self.number, under.owners(), np.full(len(itemset), -1))
+            utility = sum(survey(self.ledger.cells, leaves, part) for part in self._parts(holders))
+            if utility < self.ceiling:
                 break
             holders = holders[holders >= 0]
+            stock = self._stock(leaves, holders, utility)
+            if not len(stock.found):
+                break
             # The paper stops at the threshold itself, where a miner still finds the itemset.
-            excess = max(utility - self.ceiling, 1)
-            self.take(self.ledger, self._stock(leaves, holders, utility), excess)
+            self.take(self.ledger, stock, max(utility - self.ceiling, 1))
             changed = True
         self.number[under.indices] = -1
         return changed
 
     def _stock(self, leaves: Leaves, holders: np.ndarray, utility: int) -> _Stock:
-        bounds = offsets(leaves.size)
+        def run(cursors: np.ndarray, found: np.ndarray, spare: np.ndarray) -> np.ndarray:
+            for part in self._parts(holders):
+                gather(self.ledger.cells, leaves, part, self.keep, cursors, found, spare)
+            return cursors
+
+        nothing = np.zeros(0, np.int64)
+        bounds = offsets(run(np.zeros(len(leaves.member), np.int64), nothing, nothing))
         found, spare = np.empty((2, bounds[-1]), np.int64)
-        cursors = bounds.copy()
-        for part in self._parts(holders):
-            gather(self.ledger.cells, leaves, part, self.keep, cursors, found, spare)
+        run(bounds.copy(), found, spare)
         return _Stock(utility, found, spare, bounds)
 
     def _parts(self, transactions: np.ndarray) -> list[np.ndarray]:

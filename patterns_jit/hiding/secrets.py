@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from patterns_jit.data.amounts import SUM_LIMIT, as_typed
+from patterns_jit.data.covers import Covers
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.data.thresholds import share_threshold, utility_threshold
-from patterns_jit.engine.options import is_number
+from patterns_jit.engine.options import is_number, truth
 from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import InputError
+from patterns_jit.errors import InputError, TooManyResults
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
 from patterns_jit.utility.mining import Query, mine
+
+_FEW_SEARCHES, _MOST_IN_ONE_SEARCH = 2, 300_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Secrets:
     def checked(cls, database: Database, sensitive: Any, **options: Any) -> "Secrets":
         secrets = cls(_listed(database.taxonomy, sensitive), **options)
         utility_threshold(database, secrets.min_share, secrets.min_utility)
+        truth("supersets", secrets.supersets)
         if not is_number(secrets.margin) or not 0 <= secrets.margin < 1:
             raise InputError(
                 f"margin must be a fraction of at least 0 and below 1, not {secrets.margin!r}"
@@ -52,17 +57,19 @@ class Secrets:
         """What sensitive itemsets must stay below there."""
         return self.threshold(total, decimals, self.margin)
 
+    def utility(self, database: Database, runner: Runner) -> np.ndarray:
+        """That of each listed itemset, in whole units."""
+        return Covers(database, self.listed.indices).utility(self.listed, runner)
+
     def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
         """Sensitive itemsets that reach `least`: the listed ones, then the `most` best supersets
         of each. If there are any at all, the result is not empty.
         """
-        listed = Chunk(self.listed, {"utility": database.covers.utility(self.listed, runner)})
+        covers = Covers(database, self.listed.indices)
+        listed = Chunk(self.listed, {"utility": covers.utility(self.listed, runner)})
         found = [listed.take(np.flatnonzero(listed.values["utility"] >= least))]
-        for itemset in self._minimal() if self.supersets else ():
-            query = Query(least, containing=itemset.tolist(), top_k=most)
-            rows, values = mine(database, query, runner)
-            rows = _by_first_leaf(database.taxonomy, rows)
-            found.append(Chunk(rows, {"utility": values["utility"]}))
+        for rows, values in self._supersets(database, covers, least, runner, most):
+            found.append(Chunk(_by_first_leaf(database.taxonomy, rows), values))
         joined = join(found, ["utility"])
         return joined.take(distinct(joined.rows, len(database.taxonomy.labels))[0])
 
@@ -73,6 +80,24 @@ class Secrets:
         for length, holders in zip(self.listed.lengths, self._holders(itemsets), strict=True):
             found[holders if self.supersets else holders[lengths[holders] == length]] = True
         return found
+
+    def _supersets(
+        self, database: Database, covers: Covers, least: int, runner: Runner, most: int
+    ) -> list[Chunk]:
+        """For many listed itemsets one search is quicker than one for each, unless it explodes."""
+        minimal = self._minimal() if self.supersets else []
+        if len(minimal) > _FEW_SEARCHES:
+            holds = np.zeros(len(database), bool)
+            for itemset in minimal:
+                holds[covers.holding(itemset)] = True
+            query = Query(least, transactions=np.flatnonzero(holds).astype(np.int32))
+            with suppress(TooManyResults):
+                found = mine(database, query, runner, _MOST_IN_ONE_SEARCH)
+                found = found.take(np.argsort(-found.values["utility"], kind="stable"))
+                best = [holders[:most] for holders in self._holders(found.rows)]
+                return [found.take(np.unique(np.concatenate(best)))]
+        queries = (Query(least, x, top_k=most, transactions=covers.holding(x)) for x in minimal)
+        return [mine(database, query, runner) for query in queries]
 
     def _minimal(self) -> list[np.ndarray]:
         """The listed itemsets that contain no other. Their supersets are all there are."""

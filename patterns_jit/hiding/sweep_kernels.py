@@ -6,6 +6,7 @@ import numpy as np
 
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.jit import inlined, kernel
+from patterns_jit.engine.packed import whole
 from patterns_jit.engine.scramble import scrambled
 from patterns_jit.hiding.desk_kernels import N_CELLS, Visit, adopt, lay_cells, lay_itemsets
 from patterns_jit.hiding.move_kernels import BEST, chance, improve, raise_cells
@@ -70,6 +71,6 @@ def _is_due(visit: Visit, sweep: Sweep, transaction: int, held: np.ndarray, luck
         pressed |= penalties.over[itemset] > 0
     if chance(luck, -1) * (1 + sweep.idle[transaction]) >= sweep.eagerness:
         return False
-    for taken in cells.taken[cells.indptr[transaction] : cells.indptr[transaction + 1]]:
-        pressed |= taken > 0
+    for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
+        pressed |= whole(cells.taken, cell) > 0
     return pressed

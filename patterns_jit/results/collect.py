@@ -91,7 +91,7 @@ def require_room(n_bytes: int, what: str, advice: str) -> None:
 
 
 def join(chunks: Iterable[Chunk], names: Sequence[str]) -> Chunk:
-    """One chunk from many. `names` are the values that an empty result has."""
+    """One chunk from many. It has the values of the first, or `names` if there is none."""
     waiting = list(chunks)
     if len(waiting) == 1:
         return waiting[0]
@@ -107,8 +107,8 @@ def join(chunks: Iterable[Chunk], names: Sequence[str]) -> Chunk:
         stop = row + chunk.n_rows
         np.add(chunk.rows.indptr[1:], indptr[row], out=indptr[row + 1 : stop + 1])
         indices[indptr[row] : indptr[stop]] = chunk.rows.indices
-        for name, array in chunk.values.items():
-            values[name][row:stop] = array
+        for name, array in values.items():
+            array[row:stop] = chunk.values[name]
         row = stop
     return Chunk(Rows(indptr, indices), values)
 

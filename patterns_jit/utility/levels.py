@@ -26,6 +26,7 @@ class Query(NamedTuple):
     levels: Sequence[int] | None = None  # ascending
     same_depth: bool = False
     top_k: int | None = None
+    transactions: np.ndarray | None = None  # search only these, which all hold `containing`
 
 
 def levels_of(database: Database, query: Query) -> Iterator[Level]:
@@ -33,14 +34,14 @@ def levels_of(database: Database, query: Query) -> Iterator[Level]:
     taxonomy, fixed = database.taxonomy, np.unique(np.array(query.containing, np.int32))
     if len(fixed) > (query.max_length or _NO_LIMIT):
         return
-    transactions, covered = None, 0
+    transactions, covered = query.transactions, 0
     for depth in query.levels or range(1, taxonomy.n_levels + 1):
         fixed_depths = taxonomy.depth[fixed]
         stand_in = (fixed < taxonomy.n_items) & (fixed_depths < depth) & (not query.same_depth)
         if not ((fixed_depths == depth) | stand_in).all():
             continue
         if transactions is None:
-            transactions = _holding(database, fixed)
+            transactions = database.covers.holding(fixed)
         if not len(transactions):
             return
         nodes = taxonomy.level(depth)
@@ -48,12 +49,6 @@ def levels_of(database: Database, query: Query) -> Iterator[Level]:
             nodes = np.where(taxonomy.depth[nodes] == depth, nodes, -1)
         yield Level(depth, nodes, fixed, transactions, covered)
         covered = depth
-
-
-def _holding(database: Database, nodes: np.ndarray) -> np.ndarray:
-    if len(nodes):
-        return np.require(database.covers.holding(nodes), np.int32, ["C", "W"])
-    return np.arange(len(database), dtype=np.int32)
 
 
 def start(

@@ -6,7 +6,7 @@ from typing import Any
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.data.thresholds import utility_threshold
-from patterns_jit.engine.options import exactly_one, length_limits, whole_number
+from patterns_jit.engine.options import exactly_one, length_limits, truth, whole_number
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.results.collect import Chunk, ResultLimit, batched
@@ -172,7 +172,8 @@ def _query(
     nodes = taxonomy.index.itemset([] if containing is None else containing)
     taxonomy.check_disjoint(Rows.from_lengths([len(nodes)], nodes))
     least = min(least, db.n_items + 1)
-    return Query(threshold, nodes, least, most, _levels(db, levels), bool(same_depth), top_k)
+    same_depth = truth("same_depth", same_depth)
+    return Query(threshold, nodes, least, most, _levels(db, levels), same_depth, top_k)
 
 
 def _levels(db: Database, levels: Any) -> list[int] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import Chunk, ResultLimit, join
 from patterns_jit.utility.levels import Query, levels_of, start
 from patterns_jit.utility.search import Search, split
-from patterns_jit.utility.top import leaders_of
+from patterns_jit.utility.top import Leaders, leaders_of
 
 MEASURES = ["utility", "count", "level"]
 ADVICE = "raise the threshold, or use top_k or max_length"
@@ -46,8 +46,27 @@ def stream(
         )
         with closing(found):
             for chunk in chain(chunks, found):
-                depths = np.full(chunk.n_rows, level.depth, np.int64)
-                yield Chunk(chunk.rows, {**chunk.values, "level": depths})
+                yield Chunk(
+                    chunk.rows, {**chunk.values, "level": np.full(chunk.n_rows, level.depth)}
+                )
+
+
+def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> Chunk:
+    """The k best itemsets that one thread meets in so many steps at each level, with their
+    utility and count. Proving that none is better could take for ever.
+    """
+    leaders, kept = Leaders(k, query.threshold - 1), []
+    for level in levels_of(database, query):
+        raised = query._replace(threshold=leaders.floor + 1)
+        search = Search(start(database, level, raised, Runner(1))[1])
+        for chunk in filter(None, islice(search(0), pauses)):
+            leaders.add(chunk.values["utility"])
+            search.threshold = leaders.floor + 1
+            kept = [part for part in kept if part.values["utility"].max() >= leaders.floor] + [
+                chunk
+            ]
+    found = join(kept, ["utility", "count"])
+    return found.take(np.argsort(-found.values["utility"], kind="stable")[:k])
 
 
 def _top(database: Database, query: Query, k: int, runner: Runner, limit: ResultLimit) -> Chunk:

@@ -7,6 +7,7 @@ import numpy as np
 
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import offsets
+from patterns_jit.engine.packed import Packed
 from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.utility.root_kernels import Block, list_block, measure_block, weigh_block
 from patterns_jit.utility.search_kernel import Root
@@ -78,7 +79,7 @@ class _Passes:
         rank = np.full(len(database.taxonomy.labels) + 1, DROPPED, np.int32)  # the last is for -1
         rank[nodes], rank[self._level.fixed] = np.arange(len(nodes)), FIXED
         grouped = bool((nodes >= database.n_items).any())
-        units = database.amounts.units
+        units = Packed.of(database.amounts.units)
         self.source = Source(*database.cells, units, rank[self._level.nodes], grouped)
         self._n_ranks = len(nodes)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.packed import whole
 from patterns_jit.engine.sorting import sort
 from patterns_jit.utility.structures import FIXED, Goal, Scratch, Source
 
@@ -30,7 +31,7 @@ def read_transaction(
     length, base = 0, 0
     for cell in range(source.indptr[transaction], source.indptr[transaction + 1]):
         rank = source.rank[np.uint32(source.items[np.uint64(cell)])]
-        amount = source.units[np.uint64(cell)]
+        amount = whole(source.units, cell)
         ranks[np.uint64(length)], units[np.uint64(length)] = rank, amount
         length += rank < pivot
         base += amount * ((rank == pivot) | (rank == FIXED))

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patterns_jit.engine.packed import Packed
+
 #: Ranks for the items that are part of every prefix, and for those that are part of none.
 FIXED, DROPPED = 2**31 - 2, 2**31 - 1
 
@@ -56,7 +58,7 @@ class Source(NamedTuple):
 
     indptr: np.ndarray
     items: np.ndarray
-    units: np.ndarray
+    units: Packed
     rank: np.ndarray  # of the node that stands for each item
     grouped: bool  # whether items may share a rank
 

@@ -37,7 +37,8 @@ def test_a_sweep_lowers_the_cost_and_keeps_its_books(rows, copies, data):
     itemsets = sorted(map(sorted, naive.high(rows[:6], parents, -np.inf)))
     itemsets = data.draw(st.lists(st.sampled_from(itemsets), min_size=1, max_size=12))
     n, n_sensitive = len(itemsets), min(len(itemsets), 2)
-    nodes, ledger = db.taxonomy.index.itemsets(itemsets), Ledger(db, False)
+    nodes = db.taxonomy.index.itemsets(itemsets)
+    ledger = Ledger(db, nodes, False)
     blocks = Blocks(ledger.cells, db.taxonomy, nodes, Runner(1))
     slots, everything = blocks.slots(nodes), np.arange(len(rows), dtype=np.int32)
     first = np.array([utility(rows, parents, itemset) for itemset in itemsets])
@@ -109,3 +110,12 @@ def test_a_transaction_longer_than_the_desk():
     parents = dict.fromkeys(range(150), "G")
     db = pj.Database.from_transactions([dict.fromkeys(range(150), 3)], taxonomy=parents)
     assert pj.hide(db, [["G"]], min_utility=449, margin=0.9).database.total_utility == 44
+
+
+def test_where_even_the_best_itemsets_are_too_many_to_rank(monkeypatch):
+    monkeypatch.setattr(least_damage, "MOST_HARMLESS", 100)
+    monkeypatch.setattr(least_damage, "_STAND_INS", 100)
+    monkeypatch.setattr(least_damage, "_GLANCE", 20)
+    db = pj.Database.from_transactions([range(200), range(100, 300), *[[0, 1]] * 20])
+    result = pj.hide(db, [[0, 1]], min_utility=30, supersets=False).database
+    assert 20 < result.utility([[0, 1]])[0] < 30

@@ -192,3 +192,46 @@ def test_bad_input(sensitive, options, message):
     db = pj.Database.from_transactions([["tea", "milk"]], taxonomy={"tea": "drinks"})
     with pytest.raises(pj.InputError, match=message):
         pj.hide(db, sensitive, min_utility=1, **options)
+
+
+def test_a_stuck_itemset_is_refused_before_the_threshold_is_chased_down(monkeypatch):
+    db = pj.Database.from_transactions([{"a": 1}] * 50 + [{"b": 900}])
+    monkeypatch.setattr(type(db), "lowered", lambda *_: pytest.fail("a result was built"))
+    with pytest.raises(pj.InputError, match=r"1 sensitive.*'a'.*keep_items"):
+        pj.hide(db, [["a"], ["b"]], min_share=0.05, method="fmlhprotector")
+
+
+@pytest.mark.parametrize("option", [{"supersets": None}, {"supersets": "no"}, {"keep_items": "no"}])
+def test_a_switch_must_be_true_or_false(option):
+    with pytest.raises(pj.InputError, match="True or False"):
+        pj.hide(pj.Database.from_transactions([["a"]]), [["a"]], min_utility=1, **option)
+
+
+@every_method
+@pytest.mark.parametrize("quantity", [127, 128, 2**31, 127.5])
+def test_quantities_of_every_width(method, quantity):
+    db = pj.Database.from_transactions([{"a": quantity}] * 2)
+    assert pj.hide(db, [["a"]], min_utility=3.5, method=method).database.total_utility < 3.5
+
+
+@pytest.mark.parametrize("method", ["mlhprotector", "fmlhprotector"])
+def test_dropping_hidden_itemsets_by_a_joint_count_changes_no_edit(monkeypatch, method):
+    db = pj.datasets.shop(300)
+    found = pj.high_utility(db, top_k=200, min_length=2)
+    options = {"min_utility": found.utility.min(), "keep_items": False, "supersets": False}
+    edits = pj.hide(db, found, method=method, **options).edits
+    monkeypatch.setattr("patterns_jit.hiding.protectors._ROWS_PER_LOOK", -np.inf)
+    assert len(edits) and edits.equals(pj.hide(db, found, method=method, **options).edits)
+
+
+@every_method
+@pytest.mark.parametrize("room", [1, 10**6])
+def test_supersets_of_many_itemsets_in_one_search_or_in_several(monkeypatch, method, room):
+    monkeypatch.setattr("patterns_jit.hiding.secrets._MOST_IN_ONE_SEARCH", room)
+    db = pj.datasets.shop(300)
+    found = pj.high_utility(db, top_k=300)
+    listed, threshold = found.filter(max_length=2)[::10], found.utility.min()
+    result = pj.hide(db, listed, min_utility=threshold, method=method, keep_items=False).database
+    left = list(pj.high_utility(result, min_utility=threshold))
+    assert len(listed) > 2 and left
+    assert not [itemset for itemset in left for secret in listed if secret <= itemset]
