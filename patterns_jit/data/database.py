@@ -373,15 +373,14 @@ class Database:
     def _keep(
         self, mask: np.ndarray, quantity: np.ndarray, utilities: Amounts | None
     ) -> "Database":
-        if utilities is not None:
-            utilities = utilities._replace(units=utilities.units[mask])
+        cells = self.cells.keep(mask)
         return Database(
-            self.cells.keep(mask),
+            cells,
             quantity[mask],
             self.taxonomy,
             profits=self.profits,
-            utilities=utilities,
-            origin=self.origin,
+            utilities=utilities and utilities._replace(units=utilities.units[mask]),
+            origin=self.origin.within(cells, self.n_items),
         )
 
 

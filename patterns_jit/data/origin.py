@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from patterns_jit.data.rows import Rows
+
 
 class TableForm(NamedTuple):
     """What a table of receipt lines had beside its cells."""
@@ -35,6 +37,13 @@ class Origin(NamedTuple):
     numbers: Mapping[Hashable, Hashable] | None = None
     #: The header of a CSV file of records, whose items are ``column=value``.
     columns: Sequence[Hashable] | None = None
+
+    def within(self, cells: Rows, n_items: int) -> "Origin":
+        """Without what was kept for other cells: a pickle would tell which were removed."""
+        if self.table is None or (kept := self.table.by_cell) is None:
+            return self
+        rows = kept.index.searchsorted(cells.owners() * n_items + cells.indices)
+        return self._replace(table=self.table._replace(by_cell=kept.take(rows)))
 
     def without_items(self) -> "Origin":
         """What still holds when the items are replaced by their groups."""

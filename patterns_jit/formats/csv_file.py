@@ -9,6 +9,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from patterns_jit.errors import InputError
 from patterns_jit.formats.arrow_labels import mended, typed
 from patterns_jit.formats.delimited import HEAD_LINES, one_spelling, records, separator_of
 from patterns_jit.formats.files import TextFile
@@ -60,5 +61,10 @@ class CsvFile:
 
 def labels_in(cells: pa.Array) -> pa.Array:
     """The label in each cell, or null where it is blank."""
-    labels = mended(cells, _PLAIN_CELL, one_spelling())
+    if (labels := typed(cells)).type == pa.int64():  # ids are many, and mostly plain integers
+        return labels
+    try:
+        labels = mended(cells, _PLAIN_CELL, one_spelling())
+    except UnicodeEncodeError as error:
+        raise InputError(f"the label {error.object!r} is not valid Unicode") from None
     return typed(pc.if_else(pc.equal(pc.utf8_trim_whitespace(cells), ""), None, labels))

@@ -85,7 +85,9 @@ class CsvTable:
     def _code(self, name: Hashable) -> tuple[np.ndarray, pa.Array]:
         """The distinct cells of a column, which Arrow shares between chunks, and each row's."""
         chunks = self.cells.column(self.names.index(name)).dictionary_encode().chunks
-        cells = mended(chunks[-1].dictionary, "[^ ].*", _unquoted)
+        cells = chunks[-1].dictionary
+        if pc.starts_with(cells, ' "').true_count:
+            cells = mended(cells, "[^ ].*", _unquoted)
         return np.concatenate([chunk.indices for chunk in chunks]), cells
 
     def _read(self) -> pa.Table:

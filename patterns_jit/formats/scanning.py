@@ -23,6 +23,7 @@ LAYOUTS = {
 BLOCK_BYTES = 2**18
 MAX_LINE_BYTES = 2**26
 
+_FEW_BLOCKS = 2
 _CAUSES = {
     scan_kernels.STRAY: "{found!r} does not belong in a line of the format {format!r}",
     scan_kernels.NO_QUANTITY: "expected item:quantity, found {found!r}",
@@ -74,7 +75,7 @@ def whole_lines(read: Callable[[int], bytes], source: TextFile) -> Iterator[byte
 
 def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[Block]:
     """Scan all `texts`. The first malformed line is an error."""
-    head = list(islice(texts, 2))
+    head = list(islice(texts, _FEW_BLOCKS + 1))
     numbered, turn = enumerate(chain(head, texts)), threading.Lock()
     scanned: dict[int, Block | _Fault] = {}
     failed = threading.Event()
@@ -95,7 +96,7 @@ def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[B
             yield None
 
     runner = Runner(progress=False)
-    if len(head) > 1:
+    if len(head) > _FEW_BLOCKS:
         list(runner.run(lambda: work, range(runner.cores), label="reading"))
     else:  # starting a thread would take as long as the scan
         list(work(0))

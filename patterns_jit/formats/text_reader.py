@@ -19,7 +19,7 @@ from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.item_names import ItemNames
 from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
 
-_DATA_LINE = re.compile(rb"[\r\n][ \t]*([^\s#%@][^\r\n]*)")
+_DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
 _TABBED_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n\t]*\t[ \t]*\S+)")
 _CSV_MARKS = ",", ";", "|", ' "'
 _BLOCKS_IN_A_PIECE = 8
@@ -81,7 +81,7 @@ def _first_line(texts: Iterator[bytes]) -> tuple[list[bytes], str]:
     head = []
     for text in texts:
         head.append(text)
-        if line := _DATA_LINE.search(b"\n" + text):
+        if line := _DATA_LINE.search(text):
             return head, line[1].decode()
     return head, ""
 

@@ -56,6 +56,12 @@ def test_a_sample_is_the_library_s(run):
     assert draws == list(pj.sample(pj.read("d.txt"), 20, max_length=None, seed=0))
 
 
+def test_transactions_of_one_item_are_drawn_in_proportion_to_utility(run, tmp_path):
+    (tmp_path / "q.txt").write_text("1:1\n2:3\n")
+    draws = run("sample q.txt -n 40000 --max-length 1 --seed 0 --output-format spmf").stdout
+    assert draws.splitlines().count("2 #UTIL: 3") == pytest.approx(30_000, abs=400)
+
+
 def test_returns_can_be_left_out(run, tmp_path):
     (tmp_path / "q.txt").write_text("1:2 2:-1\n")
     line = "sample q.txt -n 1 --max-length 2 --output-format spmf"

@@ -1,11 +1,12 @@
 import pickle
+from itertools import permutations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from patterns_jit import Database
+from patterns_jit import Database, high_utility
 from patterns_jit.data.thresholds import count_threshold, utility_threshold
 from tests import naive
 from tests.strategies import quantity_rows, taxonomies
@@ -114,3 +115,13 @@ def test_a_database_cannot_be_changed_and_pickles():
         db.quantities.data[0] = 5
     assert cells(pickle.loads(pickle.dumps(db))) == [{"a": 6, "b": -1}]
     assert cells(db.positive()) == [{"a": 6}]
+
+
+def test_the_order_of_a_taxonomy_does_not_change_what_is_mined():
+    def mined(edges):
+        db = Database.from_transactions([["a", "b", "c"], ["a", "c"]], taxonomy=dict(edges))
+        found = high_utility(db, min_utility=2)
+        return list(zip(found, found.utility, found.level, strict=True))
+
+    results = [mined(edges) for edges in permutations(["aX", "bX", "XY", "cY"])]
+    assert ({"X", "c"}, 5, 2) in results[0] and all(result == results[0] for result in results)

@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from decimal import Decimal
 
@@ -161,3 +162,10 @@ def test_one_column_of_groups_needs_a_list():
     frame = pd.DataFrame({"id": [1], "sku": ["tea"], "aisle": ["drinks"]})
     with pytest.raises(InputError, match="in a list"):
         Database.from_table(frame, transaction="id", item="sku", taxonomy="aisle")
+
+
+def test_a_pickle_holds_nothing_that_was_kept_for_a_removed_cell():
+    frame = pd.DataFrame({"id": [1, 1, 2], "sku": ["a", "b", "a"], "note": ["secret", "x", "y"]})
+    db = Database.from_table(frame, transaction="id", item="sku", keep="note")
+    saved = pickle.dumps(db.lowered(np.array([0]), np.array([0])))
+    assert b"secret" not in saved and pickle.loads(saved).to_table().note.tolist() == ["x", "y"]

@@ -216,3 +216,8 @@ def test_records_are_written_back_as_records(file):
     db = pj.read(file("cap;rings\nflat;1\nx=y;2\n", "m.csv"), format="categorical")
     db.lowered(np.array([1]), np.array([0])).write(path := file(name="out.csv"))
     assert path.read_text() == "cap;rings\nflat;\nx=y;2\n"
+
+
+def test_an_escaped_surrogate_is_refused(file):
+    with pytest.raises(pj.InputError, match="not valid Unicode"):
+        pj.read(file("'\\ud800\n", "b.csv"), format="baskets")
