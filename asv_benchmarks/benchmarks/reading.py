@@ -1,5 +1,6 @@
 """Reading and writing, at two sizes: ten times the rows should cost about ten times as much."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ FILES = {
     "quantities": "quantities.txt",
     "spmf-utility": "utility.txt",
     "baskets": "baskets.csv",
+    "quoted baskets": "quoted.csv",
     "csv": "lines.csv",
     "parquet": "lines.parquet",
 }
@@ -30,6 +32,56 @@ def write_numbered(db, path, format):
     pj.Database.from_matrix(matrix, profits=cents).write(path, format=format)
 
 
+def write_files(folder, size):
+    db = pj.datasets.shop(size)
+    paths = {format: folder / f"{size}{name}" for format, name in FILES.items()}
+    for format in ("fimi", "quantities", "spmf-utility"):
+        write_numbered(db, paths[format], format)
+    items = pj.Database.from_matrix(db.quantities != 0, items=db.items)
+    items.write(paths["baskets"], format="baskets")
+    with paths["baskets"].open() as plain, paths["quoted baskets"].open("w", newline="") as quoted:
+        csv.writer(quoted, quoting=csv.QUOTE_ALL).writerows(csv.reader(plain))
+    for format in ("csv", "parquet"):
+        db.write(paths[format])
+    return paths
+
+
+def write_many_labels(folder, n_labels=1_000_000):
+    """Files of baskets of five, in which each text label occurs twice, and their lookup tables."""
+    random = np.random.default_rng(0)
+    numbers = np.concatenate([random.permutation(n_labels) for _ in range(2)]).tolist()
+    lines = {
+        "words.txt": (f"sku{n}{' ' if at % 5 else chr(10)}" for at, n in enumerate(numbers, 1)),
+        "lines.csv": (f"T{at // 5},sku{n},g{n // 100}\n" for at, n in enumerate(numbers)),
+        "profits.csv": (f"sku{n},{n % 977 / 100}\n" for n in range(n_labels)),
+        "taxonomy.csv": (f"sku{n},g{n // 100}\n" for n in range(n_labels)),
+    }
+    for name, text in lines.items():
+        header = "transaction,item,group\n" if name == "lines.csv" else ""
+        (folder / name).write_text(header + "".join(text))
+
+
+MANY_LABELS = {
+    "words": lambda at: pj.read(at / "words.txt"),
+    "words and a profit table": lambda at: pj.read(at / "words.txt", profits=at / "profits.csv"),
+    "words and a taxonomy": lambda at: pj.read(at / "words.txt", taxonomy=at / "taxonomy.csv"),
+    "a CSV table": lambda at: pj.read(at / "lines.csv"),
+    "a CSV table with groups": lambda at: pj.read(at / "lines.csv", taxonomy=["group"]),
+}
+
+
+class ManyLabels:
+    params = (list(MANY_LABELS),)
+    param_names = ("files",)
+
+    def setup_cache(self):
+        write_many_labels(Path.cwd())
+        return Path.cwd()
+
+    def time_read(self, folder, files):
+        MANY_LABELS[files](folder)
+
+
 class Files:
     params = (list(FILES), SIZES)
     param_names = ("format", "baskets")
@@ -37,13 +89,7 @@ class Files:
 
     def setup_cache(self):
         for size in SIZES:
-            db = pj.datasets.shop(size)
-            for format in ("fimi", "quantities", "spmf-utility"):
-                write_numbered(db, f"{size}{FILES[format]}", format)
-            items = pj.Database.from_matrix(db.quantities != 0, items=db.items)
-            items.write(f"{size}{FILES['baskets']}", format="baskets")
-            for format in ("csv", "parquet"):
-                db.write(f"{size}{FILES[format]}")
+            write_files(Path.cwd(), size)
         return Path.cwd()
 
     def time_read(self, folder, format, size):

@@ -1,4 +1,8 @@
-"""Reading beside a plain Python loop, and `from_table` beside pandas' groupby."""
+"""Reading beside a plain Python loop, and `from_table` beside pandas' groupby.
+
+Also how the time grows with the rows and with the labels. Name `fimi`, `utility`, `table`, `sizes`
+or `labels` to run only that part.
+"""
 
 import gzip
 import sys
@@ -10,7 +14,16 @@ import pandas as pd
 
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
-from asv_benchmarks.benchmarks.reading import LINES, receipt_lines, write_numbered
+from asv_benchmarks.benchmarks.reading import (
+    FILES,
+    LINES,
+    MANY_LABELS,
+    SIZES,
+    receipt_lines,
+    write_files,
+    write_many_labels,
+    write_numbered,
+)
 from asv_benchmarks.compare.timing import best_times, print_header, print_mean, print_row
 
 
@@ -80,11 +93,40 @@ def compare_tables():
         print_row(name, min(theirs), ours, min(theirs) / ours)
 
 
+def compare_sizes(folder):
+    def jobs(size):
+        paths, frame = write_files(folder, size), receipt_lines(size)
+        db = pj.Database.from_table(frame, **LINES)
+        return {f"reading {format}": partial(pj.read, paths[format]) for format in FILES} | {
+            "from_table": partial(pj.Database.from_table, frame, **LINES),
+            "writing csv": partial(db.write, folder / "out.csv"),
+            "writing spmf-utility": partial(db.write, folder / "out.txt", format="spmf-utility"),
+        }
+
+    small, large = map(jobs, SIZES)
+    print_header("job", f"{SIZES[1]:,} baskets, s", f"against {SIZES[0]:,}")
+    for name in small:
+        few, many = best_times(small[name], large[name], patience=1.5)
+        print_row(name, many, many / few)
+
+
+def time_labels(folder):
+    write_many_labels(folder)
+    print_header("a million labels in", "s")
+    for name, read in MANY_LABELS.items():
+        print_row(name, *best_times(partial(read, folder)))
+
+
 def wanted(name):
     return len(sys.argv) == 1 or any(word in name for word in sys.argv[1:])
 
 
 if __name__ == "__main__":
-    compare_text()
+    if not {"table", "sizes", "labels"}.issuperset(sys.argv[1:] or [""]):
+        compare_text()
     if wanted("table"):
         compare_tables()
+    for part, run in [("sizes", compare_sizes), ("labels", time_labels)]:
+        if wanted(part):
+            with TemporaryDirectory() as folder:
+                run(Path(folder))
