@@ -59,6 +59,10 @@ class PartitionedDatabase:
     def __len__(self) -> int:
         return sum(self.sizes)
 
+    def __getattr__(self, name: str) -> Any:
+        hint = "; if the partitions fit here, use db.collect()" if hasattr(Database, name) else ""
+        raise AttributeError(f"a PartitionedDatabase has no {name!r}{hint}")
+
     def __repr__(self) -> str:
         return (
             f"PartitionedDatabase: {len(self):,} transactions, {self.n_items:,} items, "

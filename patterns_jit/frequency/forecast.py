@@ -78,7 +78,9 @@ def estimate_counts(
         if supports is None and (past := [at for at, row in enumerate(rows) if row[2] > 1e9]):
             del rows[past[0] + 1 :]
             break
-    return pd.DataFrame(rows, columns=["min_support", "min_count", "itemsets"])
+    frame = pd.DataFrame(rows, columns=["min_support", "min_count", "itemsets"])
+    # Far into an explosion the sample runs low, but a lower threshold never yields fewer.
+    return frame.assign(itemsets=frame.sort_values("min_count")["itemsets"][::-1].cummax())
 
 
 def _ladder(source: Source) -> list[float]:

@@ -18,7 +18,7 @@ def aligned(original: Database, other: Database) -> tuple[Database, Database]:
     """
     if other.taxonomy is original.taxonomy:
         return original, other
-    columns = LabelIndex(original.items).positions(other.items.tolist(), strict=False)
+    columns = _columns(original, other)
     new = np.flatnonzero(columns < 0)
     columns[new] = original.n_items + np.arange(len(new))
     taxonomy = _extended(original.taxonomy, other.taxonomy, new) if len(new) else original.taxonomy
@@ -31,6 +31,42 @@ def aligned(original: Database, other: Database) -> tuple[Database, Database]:
     if len(new):
         original = _moved(original, np.arange(original.n_items, dtype=np.int32), taxonomy)
     return original, _moved(other, columns, taxonomy)
+
+
+def _columns(original: Database, other: Database) -> np.ndarray:
+    """The original's column for each of the other's items, or -1.
+
+    A name under two groups has those groups in its label, and loses them where its twin is gone.
+    """
+    index = LabelIndex(original.items)
+    columns = index.positions(other.items.tolist(), strict=False)
+    old, new = _Names(original.taxonomy), _Names(other.taxonomy)
+    for item in np.flatnonzero(columns < 0).tolist() if old.short or new.short else ():
+        name, *groups = new.path(item)
+        twins = [
+            node for node in original.taxonomy.aliases.get(name, ()) if node < original.n_items
+        ]
+        candidates = twins or [node for node in [index.find(name)] if node >= 0]
+        if same := [node for node in candidates if old.path(node)[1:] == groups]:
+            columns[item] = same[0]
+        elif twins:
+            names = listing(original.items[twins].tolist())
+            raise InputError(f"the sanitized database's {name!r} may be any of {names}")
+    return columns
+
+
+class _Names:
+    """Nodes as a table calls them, without what was added to tell them apart."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        self.taxonomy = taxonomy
+        aliases = sorted(taxonomy.aliases.items(), key=lambda alias: -len(alias[0]))
+        self.short = {node: name for name, nodes in aliases for node in nodes}
+
+    def path(self, node: int) -> list[str]:
+        above = int(self.taxonomy.parent[node])
+        name = self.short.get(node, str(self.taxonomy.labels[node]))
+        return [name, *(self.path(above) if above >= 0 else ())]
 
 
 def _extended(taxonomy: Taxonomy, other: Taxonomy, new: np.ndarray) -> Taxonomy:

@@ -41,10 +41,12 @@ class Stuck(InputError):
     def naming(cls, ledger: Ledger, itemsets: Rows) -> "Stuck":
         labels = ledger.original.taxonomy.labels
         names = listing(labels[itemsets.row(at)].tolist() for at in range(itemsets.n_rows))
-        hint = "; use keep_items=False to let items be removed" if ledger.cells.keep_items else ""
+        hint = "returns and other cells that are not positive are left alone"
+        if ledger.cells.keep_items:
+            hint = "use keep_items=False to let items be removed"
         return cls(
             f"{itemsets.n_rows:,} sensitive itemsets cannot be brought below the threshold by "
-            f"lowering quantities: {names}{hint}"
+            f"lowering quantities: {names}; {hint}"
         )
 
 

@@ -43,3 +43,10 @@ def test_what_the_error_suggests_works(miner, options):
     assert len(suggested) == 2
     for name, value in suggested:
         assert len(miner(db, **{**options, name: int(value)})) > 0
+
+
+def test_a_lower_threshold_never_gets_a_lower_estimate():
+    supports = [0.001, 0.1, 0.0002, 0.01, 0.002, 0.0005, 0.005]
+    frame = pj.estimate_counts(pj.datasets.census(), supports)
+    assert frame["min_support"].tolist() == supports
+    assert frame.sort_values("min_support")["itemsets"].is_monotonic_decreasing

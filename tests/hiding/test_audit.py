@@ -1,5 +1,7 @@
 from fractions import Fraction
+from functools import partial
 
+import pandas as pd
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -85,3 +87,15 @@ def test_hidden_audits_at_the_threshold_not_at_its_margin():
     hidden = pj.hide(db, listed, min_share=0.05, margin=0.2)
     assert hidden.audit().headroom > 0.199
     assert repr(hidden.audit()) == repr(pj.audit(db, hidden.database, listed, min_share=0.05))
+
+
+def test_an_item_under_two_groups_is_known_again_without_its_twin():
+    lines = pd.DataFrame({"id": [1, 1, 2, 2, 3, 3], "item": ["nuts", "beer"] * 3})
+    lines["aisle"] = ["snack", "drink", "bake", "drink", "snack", "drink"]
+    read = partial(pj.Database.from_table, transaction="id", item="item")
+    both, one = (read(frame, taxonomy=["aisle"]) for frame in (lines, lines.drop(2)))
+    secret = ["nuts (aisle=snack)", "beer"]
+    assert pj.audit(both, one, [secret], min_utility=4).hiding_failure == 1
+    assert pj.audit(one, both, [["nuts", "beer"]], min_utility=4).hiding_failure == 1
+    with pytest.raises(pj.InputError, match="'nuts' may be any of"):
+        pj.audit(both, read(lines), [secret], min_utility=4)
