@@ -5,7 +5,13 @@ import patterns_jit as pj
 SIZES = (500_000, 5_000_000)
 
 
-def hide_the_best_pair(db):
+def hide_with_supersets(db):
+    # Small and large tables of the same seed have much the same best itemsets.
+    best = pj.high_utility(pj.datasets.census(5000, 40), top_k=1000)
+    return pj.hide(db, best[500:501], min_share=float(best.utility[-1]) / 200_000).edits
+
+
+def hide_among_countless(db):
     pairs = pj.frequent(db, top_k=1, min_length=2)
     return pj.hide(db, pairs, min_utility=int(0.98 * db.utility(pairs)[0]), supersets=False).edits
 
@@ -15,7 +21,8 @@ TASKS = {
     "summarize": lambda db: pj.summarize(db, min_support=0.4),
     "sample": lambda db: pj.sample(db, 1_000_000, max_length=5, seed=0),
     "high_utility": lambda db: pj.high_utility(db, min_share=0.03, max_length=3),
-    "hide": hide_the_best_pair,
+    "hide": hide_with_supersets,
+    "hide among countless": hide_among_countless,
 }
 
 
@@ -26,7 +33,7 @@ class Scale:
     warmup_time = 0
 
     def setup(self, rows, task):
-        TASKS[task](pj.datasets.census(500, 8))
+        TASKS[task](pj.datasets.census(500, 40))
         self.db = pj.datasets.census(rows, 40)
 
     def time_task(self, rows, task):

@@ -1,6 +1,6 @@
 """Time and peak memory at ten times the rows, and memory beside the size of a result.
 
-python -m asv_benchmarks.compare.scale [tasks of benchmarks/scale.py, or `results`]
+python -m asv_benchmarks.compare.scale [`read`, tasks of benchmarks/scale.py, or `results`]
 """
 
 import sys
@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -42,12 +43,35 @@ def in_fresh_process(function, *arguments):
 
 
 def run_task(task, n_rows):
-    TASKS[task](pj.datasets.census(500, 8))
+    TASKS[task](pj.datasets.census(500, 40))
     db = pj.datasets.census(n_rows, 40)
-    matrix = db.quantities
-    size = matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes
     _, seconds, gained = watched(partial(TASKS[task], db))
-    return seconds, size + gained, size
+    return seconds, size_of(db) + gained, size_of(db)
+
+
+def size_of(db):
+    matrix = db.quantities
+    return matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes
+
+
+def write_file(n_rows, path):
+    pj.datasets.census(n_rows, 40).write(path, format="fimi")
+
+
+def read_file(warm_up, path):
+    pj.read(warm_up)
+    db, seconds, gained = watched(partial(pj.read, path))
+    return seconds, gained, size_of(db)
+
+
+def measure(task, n_rows):
+    if task != "read":
+        return in_fresh_process(run_task, task, n_rows)
+    with TemporaryDirectory() as folder:
+        files = {size: f"{folder}/{size}.txt" for size in (100, n_rows)}
+        for size, path in files.items():
+            in_fresh_process(write_file, size, path)
+        return in_fresh_process(read_file, *files.values())
 
 
 def run_case(case):
@@ -62,8 +86,8 @@ def run_case(case):
 
 def main(words):
     print_header("task", "seconds", "time ratio", "memory ratio", "peak / CSR matrix")
-    for task in filter(lambda task: task in words or not words, TASKS):
-        small, large = (in_fresh_process(run_task, task, n_rows) for n_rows in SIZES)
+    for task in filter(lambda task: task in words or not words, ["read", *TASKS]):
+        small, large = (measure(task, n_rows) for n_rows in SIZES)
         print_row(task, large[0], large[0] / small[0], large[1] / small[1], large[1] / large[2])
     if real_data.ROOT and ("results" in words or not words):
         print_header("data", "kind", "result MB", "peak MB", "beyond twice the result")

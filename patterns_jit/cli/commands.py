@@ -151,7 +151,7 @@ def hide(data: str, **given: Any) -> None:
 def audit(original: str, sanitized: str, **given: Any) -> None:
     """Measure what SANITIZED hides of ORIGINAL, and at what cost."""
     job = Job(given, original, sanitized)
-    before, after = job.read(original), job.read(sanitized, skip_lines=0)  # hide wrote no heading
+    before, after = job.read(original), job.read_sanitized(sanitized)
     click.echo(repr(pj.audit(before, after, job.sensitive(before), **job.task)))
 
 

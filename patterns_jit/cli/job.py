@@ -49,6 +49,12 @@ class Job:
         database = pj.read(path, **self._reading | instead)
         return database.positive() if self._positive else database
 
+    def read_sanitized(self, path: str) -> "Database":
+        """What `hide` wrote has no heading, and the audit lends it the original's lookups."""
+        columns = self._reading.get("taxonomy")
+        groups = columns if isinstance(columns, list) else None
+        return self.read(path, skip_lines=0, profits=None, taxonomy=groups)
+
     def sensitive(self, database: "Database") -> list[list[Any]]:
         from patterns_jit.data.labels import LooseIndex
         from patterns_jit.formats.itemset_reader import read_itemsets, typed_itemset

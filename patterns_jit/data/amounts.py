@@ -22,14 +22,22 @@ _BLOCK = 2**14
 
 
 class Amounts(NamedTuple):
-    """The amounts ``units / 10**decimals``, with `units` in int64."""
+    """The amounts ``units / 10**decimals``.
+
+    `units` is int64, but a database may keep them as int32, so widen them before multiplying.
+    """
 
     units: np.ndarray
     decimals: int
 
     @classmethod
-    def of(cls, values: np.ndarray, times: np.ndarray | None = None) -> "Amounts":
-        """Finite numbers as amounts. Each will be added up at most `times` times, or once."""
+    def of(
+        cls, values: np.ndarray, times: np.ndarray | None = None, *, wanted: int = 0
+    ) -> "Amounts":
+        """Finite numbers as amounts. Each will be added up at most `times` times, or once.
+
+        They get the `wanted` decimals even if they need fewer, as far as their sum still fits.
+        """
         if times is None:
             total = float(sum(np.abs(block, dtype=np.float64).sum() for block in _blocks(values)))
         else:
@@ -44,7 +52,11 @@ class Amounts(NamedTuple):
             )
         if values.dtype.kind == "f":
             values = np.rint(values * 10.0**decimals)
-        return cls(values.astype(np.int64), decimals)
+        units = values.astype(np.int64)
+        while decimals < wanted and max(total, largest) * 10.0 ** (decimals + 1) < SUM_LIMIT:
+            units *= 10
+            decimals += 1
+        return cls(units, decimals)
 
     def value(self, units: Any) -> Any:
         """Units as users see them: integers without decimals, and floats otherwise."""

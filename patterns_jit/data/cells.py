@@ -6,7 +6,7 @@ import numpy as np
 
 from patterns_jit.data.amounts import Amounts, numbers
 from patterns_jit.data.rows import Rows, offsets
-from patterns_jit.engine.runner import Runner
+from patterns_jit.engine.runner import Runner, spans
 
 _BLOCK_ENTRIES = 2**16
 
@@ -15,6 +15,7 @@ def merged(
     rows: Rows, n_items: int, quantity: np.ndarray, units: np.ndarray | None
 ) -> tuple[Rows, np.ndarray, np.ndarray | None]:
     """Sort each row by item, and add up the entries that repeat an item. Sums of 0 are kept."""
+    units = None if units is None else units.astype(np.int64, copy=False)
     if rows.to_csr(n_items, quantity).has_canonical_format:
         return rows, quantity, units
 
@@ -62,7 +63,7 @@ def _added_up(rows: Rows, n_items: int, columns: list[np.ndarray]) -> tuple[Rows
 
 
 def _largest(values: np.ndarray) -> int:
-    return max(int(values.max()), -int(values.min()))
+    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
 
 
 def row_spans(rows: Rows, size: int) -> list[tuple[int, int]]:
@@ -82,8 +83,12 @@ def quantities_from_utilities(rows: Rows, n_items: int, units: np.ndarray) -> np
 def utilities_from_profits(rows: Rows, quantity: np.ndarray, profits: np.ndarray) -> Amounts:
     if quantity.dtype.kind == "f":
         return Amounts.of(quantity * profits[rows.indices])
-    sold = np.ones(rows.n_rows) @ rows.to_csr(len(profits), np.abs(quantity))
+    sold = np.zeros(len(profits))
+    for start, stop in spans(len(quantity), max(_BLOCK_ENTRIES, 4 * len(profits))):
+        sold += np.bincount(rows.indices[start:stop], np.abs(quantity[start:stop]), len(profits))
     unit, decimals = Amounts.of(profits, times=sold)
+    if _largest(unit) * max(_largest(quantity), 1) < 2**31:
+        unit = unit.astype(np.int32)
     units = unit[rows.indices]
     units *= quantity
     return Amounts(units, decimals)
@@ -93,7 +98,7 @@ def in_proportion(
     utilities: Amounts, positions: np.ndarray, before: np.ndarray, after: np.ndarray
 ) -> Amounts:
     """The utilities once the quantities at `positions` change, to the nearest unit, halves up."""
-    both = Amounts.of(np.stack([before[positions], after[positions]]))
+    both = Amounts.of(np.stack([before, after]))
     old, new = both.units.astype(object)  # the products can pass 64 bits
     units = utilities.units.copy()
     units[positions] = (2 * units[positions].astype(object) * new + old) // (2 * old)

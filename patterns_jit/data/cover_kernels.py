@@ -60,14 +60,20 @@ def measure_itemsets(
             totals[itemset] = _by_list(columns, units, members, rarest, cursors)
 
 
-@subkernel
-def _by_words(columns: Columns, units: np.ndarray, members: np.ndarray, shared: np.ndarray) -> int:
+@inlined
+def intersect(columns: Columns, members: np.ndarray, shared: np.ndarray) -> None:
+    """Set the bits of the transactions that hold all members, which must have bits."""
     for at in range(len(shared)):
         shared[at] = -1
     for node in members:
         words = columns.words[columns.slot[node]]
         for at in range(len(shared)):
             shared[at] &= words[at]
+
+
+@subkernel
+def _by_words(columns: Columns, units: np.ndarray, members: np.ndarray, shared: np.ndarray) -> int:
+    intersect(columns, members, shared)
     total = 0
     if len(units) == 0:
         for at in range(len(shared)):

@@ -68,6 +68,7 @@ class Database:
         *,
         quantity: Any = None,
         utility: Any = None,
+        decimals: int = 0,
         profits: Lookup = None,
         taxonomy: Lookup | Taxonomy = None,
         origin: Origin = NOWHERE,
@@ -80,9 +81,9 @@ class Database:
         """
         if utility is not None and profits is not None:
             raise InputError("the data has its own utilities, so profits cannot be given too")
-        units, decimals = (
-            (None, 0) if utility is None else Amounts.of(numbers(utility, "utilities"))
-        )
+        units = None
+        if utility is not None:
+            units, decimals = Amounts.of(numbers(utility, "utilities"), wanted=decimals)
         counted = np.ones(len(rows.indices), np.int32) if quantity is None else quantity
         rows, counted, units = merged(rows, len(items), numbers(counted, "quantities"), units)
         implied = quantity is None and units is not None
@@ -295,9 +296,10 @@ class Database:
         """The utility of each cell, in whole units."""
         if self.given_utilities is not None:
             return self.given_utilities
-        if self.profits is None:
-            return Amounts.of(self.quantity)
-        return utilities_from_profits(self.cells, self.quantity, self.profits)
+        if self.profits is not None:
+            return utilities_from_profits(self.cells, self.quantity, self.profits)
+        as_is = self.quantity.dtype == np.int32 and len(self.quantity) < 2**31  # the sum must fit
+        return Amounts(self.quantity, 0) if as_is else Amounts.of(self.quantity)
 
     @cached_property
     def total_utility(self) -> int | float:
@@ -328,17 +330,19 @@ class Database:
         return self._keep(kept, self.quantity, self.given_utilities)
 
     def lowered(self, positions: np.ndarray, quantity: np.ndarray) -> "Database":
-        """A copy with new quantities in some positive cells. Those lowered to 0 are removed.
+        """A copy with new quantities at ascending positions. Cells lowered to 0 are removed.
 
         :meta private:
         """
-        quantities, utilities = self.quantity.copy(), self.given_utilities
-        quantities[positions] = quantity
+        utilities, stays = self.given_utilities, quantity != 0
         if utilities is not None:
-            utilities = in_proportion(utilities, positions, self.quantity, quantities)
-        kept = np.ones(len(quantities), bool)
-        kept[positions] = quantities[positions] != 0
-        return self._keep(kept, quantities, utilities)
+            utilities = in_proportion(utilities, positions, self.quantity[positions], quantity)
+        kept = np.ones(len(self.quantity), bool)
+        kept[positions] = stays
+        result = self._keep(kept, self.quantity, utilities)
+        result.quantity[(positions - np.cumsum(~stays))[stays]] = quantity[stays]
+        result.origin = result.origin._replace(sanitized=True)
+        return result
 
     def count(self, itemsets: Any) -> np.ndarray:
         """The number of transactions that hold each itemset. Members may be groups."""

@@ -37,6 +37,8 @@ class Origin(NamedTuple):
     numbers: Mapping[Hashable, Hashable] | None = None
     #: The header of a CSV file of records, whose items are ``column=value``.
     columns: Sequence[Hashable] | None = None
+    #: Whether hiding made it, so that a format which drops amounts would show the secrets.
+    sanitized: bool = False
 
     def within(self, cells: Rows, n_items: int) -> "Origin":
         """Without what was kept for other cells: a pickle would tell which were removed."""

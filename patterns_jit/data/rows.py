@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+_ROWS_PER_STEP = 2**12
+
 
 class Rows(NamedTuple):
     """Row r is ``indices[indptr[r]:indptr[r + 1]]``.
@@ -60,8 +62,12 @@ class Rows(NamedTuple):
         return np.repeat(starts - indptr[:-1], lengths) + np.arange(indptr[-1])
 
     def take(self, positions: np.ndarray) -> "Rows":
-        lengths = self.indptr[positions + 1] - self.indptr[positions]
-        return Rows.from_lengths(lengths, self.indices[self.entries(positions)])
+        indptr = offsets(self.indptr[positions + 1] - self.indptr[positions])
+        indices = np.empty(indptr[-1], np.int32)
+        for start in range(0, len(positions), _ROWS_PER_STEP):  # keeps the temporaries in cache
+            part = positions[start : start + _ROWS_PER_STEP]
+            indices[indptr[start] : indptr[start + len(part)]] = self.indices[self.entries(part)]
+        return Rows(indptr, indices)
 
     def keep(self, entries: np.ndarray) -> "Rows":
         """All rows, with only the entries where the mask is true."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from patterns_jit.data import frames
-from patterns_jit.data.amounts import SUM_LIMIT, numbers
+from patterns_jit.data.amounts import SUM_LIMIT, Amounts, numbers
 from patterns_jit.data.database import Database
 from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
 from patterns_jit.data.labels import check_distinct, in_label_order, label_array
@@ -115,7 +115,9 @@ def table_database(
     if columns.keep:
         cells, first = np.unique(owners * len(items) + entries, return_index=True)
         form = form._replace(by_cell=frame[list(columns.keep)].take(first).set_axis(cells))
+    decimals = 0
     if "profit" in values:
+        decimals = Amounts.of(values["profit"]).decimals  # one unit less must be exact too
         if "quantity" not in values:
             values["quantity"] = np.ones(len(entries), np.int32)
         values["utility"] = _product(values["quantity"], values.pop("profit"))
@@ -127,6 +129,7 @@ def table_database(
         Rows.of(np.searchsorted(owners, np.arange(len(ids) + 1)), entries),
         items,
         **values,
+        decimals=decimals,
         profits=profits,
         taxonomy=taxonomy,
         origin=Origin("table", table=form),

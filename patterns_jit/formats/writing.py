@@ -22,9 +22,10 @@ def write_database(database: Database, target: Target, format: str | None) -> No
     one_of("format", format, FORMATS)
     check_distinct_texts(database.items)
     if not _holds(format, database):
-        if format not in _ITEMS_ONLY:
+        if format not in _ITEMS_ONLY or database.origin.sanitized:
+            kind = "sanitized " * database.origin.sanitized
             raise InputError(
-                f"the format {format!r} cannot hold the utilities of this database; "
+                f"the format {format!r} cannot hold the utilities of this {kind}database; "
                 "use 'spmf-utility' or 'table'"
             )
         warnings.warn(

@@ -27,6 +27,8 @@ _SAMPLED_ITEMSETS = 200
 _THINNED_COUNT = 1000
 # A suggestion aims this far below the limit, since estimates can be low.
 _SAFETY = 4
+# More itemsets than this fit in no memory, and their estimates are slow and low.
+_COUNTLESS = 1e8
 
 
 def estimate_counts(
@@ -44,7 +46,7 @@ def estimate_counts(
     ----------
     db : Database
     supports : sequence of float, optional
-        By default, from that of the commonest item down to where the itemsets pass a billion.
+        By default, from that of the commonest item down to where the itemsets pass 100 million.
     threads, progress : optional
         As in `frequent`.
 
@@ -75,7 +77,8 @@ def estimate_counts(
     ladder = _ladder(source) if supports is None else list(supports)
     for start, stop in spans(len(ladder), runner.cores):
         rows += runner.map(estimate, ladder[start:stop], label="estimating")
-        if supports is None and (past := [at for at, row in enumerate(rows) if row[2] > 1e9]):
+        past = [at for at, row in enumerate(rows) if row[2] > _COUNTLESS]
+        if supports is None and past:
             del rows[past[0] + 1 :]
             break
     frame = pd.DataFrame(rows, columns=["min_support", "min_count", "itemsets"])

@@ -104,6 +104,8 @@ def hide(
         if not searched and not protect(ledger, secrets, protector, visible, runner):
             _insist(ledger, secrets, protector, visible, runner)
         result = ledger.database()
+    if result is database:  # a copy that knows that it is sanitized
+        result = ledger.database()
     return Hidden(database, result, ledger.edits(), secrets, method, runner)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from patterns_jit.data.cover_kernels import Columns, locate
+from patterns_jit.data.cover_kernels import Columns, intersect, locate
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.bits import lowest_bit
@@ -68,12 +68,7 @@ def _list_holders(
 def _list_by_words(
     columns: Columns, members: np.ndarray, shared: np.ndarray, out: np.ndarray
 ) -> None:
-    for at in range(len(shared)):
-        shared[at] = -1
-    for node in members:
-        words = columns.words[columns.slot[node]]
-        for at in range(len(shared)):
-            shared[at] &= words[at]
+    intersect(columns, members, shared)
     filled = 0
     for at, word in enumerate(shared):
         while word:

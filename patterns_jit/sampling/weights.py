@@ -102,10 +102,7 @@ def plan_draws(database: Database, target: Target, runner: Runner) -> tuple[Plan
 
 
 def _utilities(database: Database) -> Amounts:
-    unpriced = database.profits is None and database.given_utilities is None
-    # Whole quantities serve as they are, which saves a copy as large as the database.
-    as_is = unpriced and database.quantity.dtype.kind == "i"
-    units, decimals = (database.quantity, 0) if as_is else database.amounts
+    units, decimals = database.amounts
     if units.min(initial=0) < 0:
         raise NegativeCells(int((units < 0).sum()))
     return Amounts(units, decimals)

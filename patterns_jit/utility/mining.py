@@ -55,7 +55,8 @@ def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> C
     """The k best itemsets that one thread meets in so many steps at each level, with their
     utility and count. Proving that none is better could take for ever.
     """
-    leaders, kept = Leaders(k, query.threshold - 1), []
+    leaders = Leaders(k, query.threshold - 1)
+    kept: list[Chunk] = []
     for level in levels_of(database, query):
         raised = query._replace(threshold=leaders.floor + 1)
         search = Search(start(database, level, raised, Runner(1))[1])

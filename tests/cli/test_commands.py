@@ -81,6 +81,17 @@ def test_a_table_is_mined_hidden_and_audited(run, tmp_path):
     assert "hiding failure" in after.stdout.lower() and before.stdout != after.stdout
 
 
+@pytest.mark.parametrize("format", ["quantities", "spmf-utility"])
+def test_an_audit_reads_whatever_hide_wrote(run, tmp_path, format):
+    files = {"q.txt": "1:2 2:1\n1:1 3:4\n", "p.txt": "1,5\n2,3\n3,2\n", "t.txt": "1,9\n2,9\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    options = "--profits p.txt --taxonomy t.txt --itemset 9 --min-utility 1"
+    run(f"hide q.txt {options} -o safe.txt --output-format {format}")
+    report = run(f"audit q.txt safe.txt {options}").stdout
+    assert " 0 exposed" in report and re.search(r"  utility similarity +30.77%", report)
+
+
 def test_an_audit_skips_the_heading_of_the_original_alone(run, tmp_path):
     (tmp_path / "titled.csv").write_text("Sales\na,b\na,b\nc\n")
     (tmp_path / "copy.csv").write_text("a,b\na,b\nc\n")

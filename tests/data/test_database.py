@@ -125,3 +125,16 @@ def test_the_order_of_a_taxonomy_does_not_change_what_is_mined():
 
     results = [mined(edges) for edges in permutations(["aX", "bX", "XY", "cY"])]
     assert ({"X", "c"}, 5, 2) in results[0] and all(result == results[0] for result in results)
+
+
+@pytest.mark.parametrize("profit", [None, 1, 3])
+def test_narrow_amounts_do_not_wrap_when_they_are_added(profit):
+    big, each = 2**31 - 1, profit or 1
+    db = Database.from_transactions(
+        [{"a": big, "b": big}] * 3,
+        profits=profit and dict.fromkeys("ab", profit),
+        taxonomy=dict.fromkeys("ab", "G"),
+    )
+    assert db.total_utility == db.at_level(1).total_utility == 6 * big * each
+    assert db.utility([["G"], ["a", "b"]]).tolist() == [6 * big * each] * 2
+    assert high_utility(db, top_k=2).utility.tolist() == [6 * big * each] * 2

@@ -61,6 +61,8 @@ def test_what_cannot_run_on_partitions_says_so(both):
         pj.high_utility(both[1], min_utility=1)
     with pytest.raises(ValueError, match="cannot run on partitions"):
         pj.hide(both[1], [["tea"]], min_utility=1)
+    with pytest.raises(AttributeError, match="collect"):
+        both[1].write("never.txt")
 
 
 @pytest.mark.parametrize(("n_rows", "n_partitions"), [(1500, 3), (25, 30)])

@@ -235,3 +235,22 @@ def test_supersets_of_many_itemsets_in_one_search_or_in_several(monkeypatch, met
     left = list(pj.high_utility(result, min_utility=threshold))
     assert len(listed) > 2 and left
     assert not [itemset for itemset in left for secret in listed if secret <= itemset]
+
+
+@pytest.mark.parametrize("format", ["fimi", "baskets"])
+@pytest.mark.parametrize("share", [0.05, 0.3])
+def test_a_format_that_would_show_the_secret_is_refused(tmp_path, format, share):
+    db = pj.Database.from_transactions([{1: 1, 2: 1}, {1: 1, 2: 1}, {3: 50}, {1: 1, 2: 1, 4: 9}])
+    result = pj.hide(db, [[1, 2]], min_share=share, supersets=False).database
+    with pytest.raises(pj.InputError, match="sanitized"):
+        result.write(tmp_path / "out.txt", format=format)
+    assert not list(tmp_path.iterdir())
+
+
+@every_method
+def test_a_price_stays_though_it_has_more_decimals_than_any_line_total(method):
+    lines = pd.DataFrame({"id": [1, 2], "item": "screw", "n": [1000, 2000], "price": 0.035})
+    db = pj.Database.from_table(lines, transaction="id", item="item", quantity="n", profit="price")
+    table = pj.hide(db, [["screw"]], min_utility=100, method=method).database.to_table()
+    assert table["price"].tolist() == [0.035, 0.035]
+    assert 99 < (table["n"] * table["price"]).sum() < 100

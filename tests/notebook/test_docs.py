@@ -14,7 +14,9 @@ def test_the_reference_is_current():
     assert current, "run: python docs/make_reference.py"
 
 
-@pytest.mark.parametrize("name", ["sampling", "rules", "results", "migrating"])
+@pytest.mark.parametrize(
+    "name", ["frequent", "high-utility", "hiding", "sampling", "rules", "results", "migrating"]
+)
 def test_the_examples_of_a_guide_run(name):
     text = (DOCS / f"{name}.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
