@@ -5,15 +5,20 @@ import patterns_jit as pj
 SIZES = (500_000, 5_000_000)
 
 
+# Small and large tables of the same seed have much the same best itemsets.
+SMALL = pj.datasets.census(5000, 40)
+
+
 def hide_with_supersets(db):
-    # Small and large tables of the same seed have much the same best itemsets.
-    best = pj.high_utility(pj.datasets.census(5000, 40), top_k=1000)
-    return pj.hide(db, best[500:501], min_share=float(best.utility[-1]) / 200_000).edits
+    best = pj.high_utility(SMALL, top_k=1000)
+    return pj.hide(db, best[500:501], min_share=best.utility[-1] / SMALL.total_utility).edits
 
 
 def hide_among_countless(db):
-    pairs = pj.frequent(db, top_k=1, min_length=2)
-    return pj.hide(db, pairs, min_utility=int(0.98 * db.utility(pairs)[0]), supersets=False).edits
+    pair = pj.frequent(SMALL, top_k=1, min_length=2)
+    return pj.hide(
+        db, pair, min_utility=int(1.9 * pair.support[0] * len(db)), supersets=False
+    ).edits
 
 
 TASKS = {

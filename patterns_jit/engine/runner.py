@@ -140,6 +140,7 @@ class _ThreadedRun(Generic[Piece, Result]):
                 self.changed.notify_all()
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join(_POLL_SECONDS)  # one that is compiling ends later, by itself
+            self.error = None  # its traceback leads back here, and would keep every array alive
 
     def _collect(self) -> list[Result]:
         """Wait a moment, then take the results that are next in order."""

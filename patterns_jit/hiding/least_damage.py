@@ -76,9 +76,10 @@ class LeastDamage:
         """The high-utility itemsets that are not sensitive, or some to stand in for them."""
         original = self.ledger.original
         threshold = self.secrets.threshold(self.ledger.first_total, original.amounts.decimals)
-        try:
+        found = None
+        with suppress(TooManyResults):
             found = mine(original, Query(threshold), self.runner, MOST_HARMLESS)
-        except TooManyResults:
+        if found is None:
             found = self._stand_ins(threshold)
         return found.take(np.flatnonzero(~self.secrets.among(found.rows)))
 
