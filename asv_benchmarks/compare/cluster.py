@@ -32,7 +32,7 @@ def cluster(n_workers, **options):
         n_workers=n_workers,
         threads_per_worker=1,
         host="127.0.0.1",
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
         silence_logs=40,
         **options,
     )

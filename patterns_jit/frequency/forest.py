@@ -83,7 +83,7 @@ def forest(trees: list[Sapling], counts: np.ndarray, runner: Runner) -> Tree:
         )
     whole = Tree.empty(starts[-1], len(counts))
 
-    whole.nodes[0] = 0
+    whole.nodes[0] = len(counts), 0, 0, 0
     sizes = np.array([np.diff(tree.first) for tree in trees], np.uint32)
     links = offsets(sizes.sum(axis=0))
     whole.header[:] = np.column_stack([np.arange(len(counts)), counts, links[:-1], links[1:]])

@@ -47,7 +47,7 @@ def _repeated(builder: Any, value: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, at: Any) -> Any:
-    """``array[at:at + LANES]``, of a contiguous int32 array."""
+    """``array[at:at + LANES]``, of a contiguous array of 32-bit integers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -85,18 +85,29 @@ def add(typing: Any, left: Any, right: Any) -> Any:
     return _block(_block, _block), generate
 
 
+def _where(builder: Any, bits: Any, block: Any) -> Any:
+    bits = builder.and_(_repeated(builder, bits), _VECTOR([1 << n for n in range(LANES)]))
+    return builder.select(builder.icmp_unsigned("!=", bits, _VECTOR(None)), block, _VECTOR(None))
+
+
 @intrinsic
 def spread(typing: Any, bits: Any, value: Any) -> Any:
     """`value` in the lanes whose bit is set, and 0 in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.and_(
-            _repeated(builder, arguments[0]), _VECTOR([1 << n for n in range(LANES)])
-        )
-        chosen = builder.icmp_unsigned("!=", bits, _VECTOR(None))
-        return builder.select(chosen, _repeated(builder, arguments[1]), _VECTOR(None))
+        return _where(builder, arguments[0], _repeated(builder, arguments[1]))
 
     return _block(types.int64, types.int64), generate
+
+
+@intrinsic
+def masked(typing: Any, block: Any, bits: Any) -> Any:
+    """The lanes whose bit is set, and 0 in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _where(builder, arguments[1], arguments[0])
+
+    return _block(_block, types.int64), generate
 
 
 @intrinsic

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patterns_jit.engine.bits import shift_right
+from patterns_jit.engine.bits import lowest_bit, shift_right
 from patterns_jit.engine.jit import inlined
-from patterns_jit.frequency.lanes import LANES, add, load, prefetch, spread, store
+from patterns_jit.frequency.lanes import LANES, add, load, masked, prefetch, reaching, spread, store
 from patterns_jit.frequency.mask_search import row_for, slot_bits_for
 from patterns_jit.frequency.state import Masks, Stack
 from patterns_jit.frequency.tree import END, ITEM, PARENT, START, STOP, WEIGHT, Tree, signed
 
-_LINKS_AHEAD = 6
+_LINKS_AHEAD, _RANKS_PER_LINK = 6, 64
+_ROOT: Any = np.uint32(0)
 
 
 class Chain(NamedTuple):
@@ -33,30 +34,71 @@ class Tallied(NamedTuple):
 
 
 @inlined
-def tally_items(chain: Chain, stack: Stack, n_candidates: int, only_whole: bool) -> Tallied:
-    """Count each item in `tally`; with `only_whole`, in the transactions with all candidates."""
-    nodes, tally, touched = chain.nodes, stack.tally, stack.touched
-    n_touched = np.uint64(0)
-    n_visited = whole = 0
-    for link in range(len(chain.links)):
-        node = _visit(chain, link)
-        weight, above, depth = nodes[node, WEIGHT], nodes[node, PARENT], 0
-        if not only_whole or _depth(nodes, node) == n_candidates:
-            while above:
-                item = touched[n_touched] = nodes[above, ITEM]
-                n_touched += np.uint64(tally[item] == 0)
-                tally[item] += weight
-                above = nodes[above, PARENT]
-                depth += 1
-            if chain.with_passed:
+def tally_items(
+    chain: Chain, stack: Stack, n_candidates: int, only_whole: bool, least: int
+) -> Tallied:
+    """Count each item in `tally`; with `only_whole`, in the transactions with all candidates.
+
+    `touched` lists all that are not 0 afterwards. Those below `least` may be cleared already.
+    """
+    tally, nodes = stack.tally, chain.nodes
+    span = signed(nodes[0 if chain.with_passed else chain.links[0], ITEM])  # all ranks lie below
+    if len(chain.links) * _RANKS_PER_LINK < span:
+        return _walk(chain, stack, n_candidates, only_whole, np.bool_(True))
+    # For a long chain, one sweep over the counts costs less than noting each item on the way.
+    n_touched, n_visited, whole = _walk(chain, stack, n_candidates, only_whole, np.bool_(False))
+    for at in range(0, span, LANES):
+        counts = load(tally, at)
+        frequent = reaching(counts, least)
+        store(tally, at, masked(counts, frequent))
+        while frequent:
+            stack.touched[np.uint64(n_touched)] = at + lowest_bit(frequent)
+            n_touched += 1
+            frequent &= frequent - 1
+    return Tallied(n_touched, n_visited, whole)
+
+
+@inlined
+def _walk(chain: Chain, stack: Stack, n_candidates: int, only_whole: bool, notes: bool) -> Tallied:
+    """Climbs two paths at once, so that their waits overlap. The shorter idles at the root."""
+    nodes, n_links = chain.nodes, len(chain.links)
+    n_touched = n_visited = whole = signed(0)
+    stack.tally[nodes[0, ITEM]] = 1  # so that the root's item is never noted
+    for link in range(0, n_links, 2):
+        left = _visit(chain, link)
+        right = _visit(chain, link + 1) if link + 1 < n_links else _ROOT
+        if only_whole:
+            left = left if _depth(nodes, left) == n_candidates else _ROOT
+            right = right if _depth(nodes, right) == n_candidates else _ROOT
+        left_weight, right_weight = nodes[left, WEIGHT], nodes[right, WEIGHT]
+        if chain.with_passed:
+            for node in (left, right):
                 for below in range(np.uint32(node + 1), nodes[node, END]):
-                    item = touched[n_touched] = nodes[below, ITEM]
-                    n_touched += np.uint64(tally[item] == 0)
-                    tally[item] += nodes[below, WEIGHT]
+                    n_touched = _count(
+                        stack, nodes[below, ITEM], nodes[below, WEIGHT], n_touched, notes
+                    )
                 n_visited += signed(nodes[node, END]) - signed(node)
-            n_visited += depth
-            whole += signed(weight) * (depth == n_candidates)
-    return Tallied(signed(n_touched), n_visited, whole)
+        left, right, left_depth, right_depth = nodes[left, PARENT], nodes[right, PARENT], 0, 0
+        while left | right:
+            left_item, right_item = nodes[left, ITEM], nodes[right, ITEM]
+            left_depth, right_depth = left_depth + (left != 0), right_depth + (right != 0)
+            left, right = nodes[left, PARENT], nodes[right, PARENT]
+            n_touched = _count(stack, left_item, left_weight, n_touched, notes)
+            n_touched = _count(stack, right_item, right_weight, n_touched, notes)
+        n_visited += left_depth + right_depth
+        whole += signed(left_weight) * (left_depth == n_candidates)
+        whole += signed(right_weight) * (right_depth == n_candidates)
+    stack.tally[nodes[0, ITEM]] = 0
+    return Tallied(n_touched, n_visited, whole)
+
+
+@inlined
+def _count(stack: Stack, item: int, weight: int, n_touched: int, notes: bool) -> int:
+    if notes:
+        stack.touched[np.uint64(n_touched)] = item
+        n_touched += stack.tally[item] == 0
+    stack.tally[item] += weight
+    return n_touched
 
 
 @inlined
@@ -138,12 +180,16 @@ def copy_masks(chain: Chain, lanes: np.ndarray, masks: Masks, frame: Any) -> Non
     """Write the frame's rows, merged. `lanes` has the lane of each item, 0 for one to leave out."""
     nodes, counters, width = chain.nodes, masks.counters, frame.width
     n_rows, slot_bits, base = 0, slot_bits_for(len(chain.links)), frame.totals + width
+    next_key = 0
     for link in range(len(chain.links)):
-        node = _visit(chain, link)
-        key, above = 0, nodes[node, PARENT]
-        while above:
-            key |= 1 << signed(lanes[nodes[above, ITEM]])
-            above = nodes[above, PARENT]
+        node, key = _visit(chain, link), next_key
+        if link % 2 == 0:  # two paths at once, as in `_walk`
+            other = chain.links[np.uint64(min(link + 1, len(chain.links) - 1))]
+            left, right, key, next_key = nodes[node, PARENT], nodes[other, PARENT], 0, 0
+            while left | right:
+                key |= 1 << signed(lanes[nodes[left, ITEM]])
+                next_key |= 1 << signed(lanes[nodes[right, ITEM]])
+                left, right = nodes[left, PARENT], nodes[right, PARENT]
         if key > 1:
             row = row_for(masks, key & ~1, 0, n_rows, slot_bits)
             place = base + row * width

@@ -90,6 +90,16 @@ class Stack(NamedTuple):
     passed: np.ndarray
     path: np.ndarray
 
+    @classmethod
+    def over(cls, root: Tree, frames: np.ndarray, n_nodes: int) -> "Stack":
+        """An empty stack with one of `frames` for each item of the longest itemset."""
+        trees, size = Tree.empty(n_nodes, n_nodes), len(root.header) + LANES
+        trees.nodes[0] = root.nodes[0]
+        tally, touched = np.zeros((2, size), np.uint32)
+        ordered, passed = np.empty((2, size), np.int64)
+        path = np.empty((2, len(frames)), np.uint32)
+        return cls(trees, frames, tally, touched, ordered, passed, path)
+
 
 class Control(NamedTuple):
     cursor: np.ndarray

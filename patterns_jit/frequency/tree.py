@@ -2,7 +2,8 @@
 
 Items are ranks, 0 for the most frequent, and ranks rise along every path. Nodes are the rows of
 one array, in preorder, so that the nodes below a node follow it without a gap. Row 0 is no node:
-it stands for the root. `links` lists the nodes again, grouped by item.
+it stands for the root, and has the rank after the last. `links`
+lists the nodes again, grouped by item.
 """
 
 from typing import Any, NamedTuple

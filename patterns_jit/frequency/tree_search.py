@@ -99,7 +99,7 @@ def _branch(
 
     weight, only_whole, is_last = count, False, False
     while True:
-        tallied = tally_items(chain, stack, n_left, only_whole)
+        tallied = tally_items(chain, stack, n_left, only_whole, goal.min_count)
         cursor.budget -= tallied.n_visited // 4 + 64
         if only_whole or goal.delta <= 0 or tallied.whole < goal.min_count:
             break

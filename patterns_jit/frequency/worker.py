@@ -61,18 +61,10 @@ OPENING = Piece(0, 0)
 class Worker:
     def __init__(self, start: Start, goal: Goal, limit: ResultLimit) -> None:
         self._start, self._goal = start, goal
-        n_ranks, size = len(start.root.columns) + 1, start.longest + 2 * LANES
+        size = start.longest + 2 * LANES
         self._expand = Expander(goal, size, limit) if goal.delta == ALL else None
         self._control = Control(np.zeros(1, CURSOR), np.zeros((3, 2), np.int64))
-        self._stack = Stack(
-            trees=Tree.empty(_FIRST_ARENA_ROWS, _FIRST_ARENA_ROWS),
-            frames=np.zeros(size, TREE_FRAME),
-            tally=np.zeros(n_ranks, np.uint32),
-            touched=np.empty(n_ranks, np.uint32),
-            ordered=np.empty(n_ranks, np.int64),
-            passed=np.empty(n_ranks, np.int64),
-            path=np.empty((2, size), np.uint32),
-        )
+        self._stack = Stack.over(start.root.tree, np.zeros(size, TREE_FRAME), _FIRST_ARENA_ROWS)
         self._masks = Masks(
             keys=np.empty(_FIRST_ARENA_ROWS, np.int64),
             weights=np.empty(_FIRST_ARENA_ROWS, np.int64),

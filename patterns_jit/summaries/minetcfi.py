@@ -51,15 +51,7 @@ def minetcfi(
 def _new_miner(source: Source, root: Tree, min_count: int, delta: float) -> Miner:
     """A miner at the root, whose arenas hold just their unused first rows."""
     n_ranks, size = len(root.header), source.longest + 1
-    stack = Stack(
-        trees=Tree.empty(1, 1),
-        frames=np.zeros(size, FRAME),
-        tally=np.zeros(n_ranks + 1, np.uint32),
-        touched=np.empty(n_ranks + 1, np.uint32),
-        ordered=np.empty(n_ranks + 1, np.int64),
-        passed=np.empty(n_ranks + 1, np.int64),  # no items are passed here, so it holds paths
-        path=np.empty((2, 0), np.uint32),
-    )
+    stack = Stack.over(root, np.zeros(size, FRAME), 1)  # no item is passed, so `passed` holds paths
     frame = stack.frames[0]
     frame["count"], frame["end_row"], frame["n_left"] = source.n_rows, n_ranks, n_ranks
     frame["end_node"], frame["root"], frame["end_indexed"] = 1, 1, 2

@@ -212,7 +212,7 @@ def _branch(miner: Miner, frame: Any) -> bool:
     head = miner.heads[frame.first_row + row]
     chain = chain_of(tree, row, False)
     miner.prefix[cursor.depth] = row
-    tallied = tally_items(chain, stack, row, False)
+    tallied = tally_items(chain, stack, row, False, miner.min_count)
     cursor.budget -= tallied.n_visited + 32
     items = stack.ordered[: _list_frequent(stack, tallied.n_touched, miner.min_count)]
     cover, done = _cover(miner, head, np.int64(1), length, count), True
