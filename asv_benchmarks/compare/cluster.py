@@ -21,8 +21,8 @@ from asv_benchmarks.compare.timing import best_times, print_header, print_row
 
 CENSUS = pj.datasets.census(400_000, 40)
 SEARCHES = {
-    "summarize": partial(pj.summarize, CENSUS, min_support=0.2),
-    "high_utility": partial(pj.high_utility, CENSUS, min_share=0.15),
+    "summarize": partial(pj.summarize, CENSUS, min_support=0.15),
+    "high_utility": partial(pj.high_utility, CENSUS, min_share=0.12),
 }
 WORKER_MEMORY = 1_200_000_000
 

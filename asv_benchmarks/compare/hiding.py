@@ -7,6 +7,7 @@ The first two need the real data.
 import sys
 from functools import partial
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
@@ -41,16 +42,18 @@ def hider(database, sensitive, threshold, method):
 
 
 def cases(chosen):
-    seconds = [f"{name} s" for name in (*METHODS, "SPMF")]
+    seconds = [f"{name} s" for name in (*METHODS, "mining", "SPMF")]
     print_header("case", *METHODS, "prototype", *seconds, "SPMF finds")
     for name, case in chosen.items():
         database, sensitive, threshold = database_of(case), case["sensitive"], case["min_utility"]
         hiders = [hider(database, sensitive, threshold, method) for method in METHODS]
         results = [hide() for hide in hiders]
-        times = [*best_times(*hiders, repeats=1), mine_with_spmf(database, threshold)[0]]
+        mine = partial(pj.high_utility, database, min_utility=threshold)
+        times = [*best_times(*hiders, mine), mine_with_spmf(database, threshold)[0]]
         shown = mine_with_spmf(results[0].database, threshold)[1] & set(map(frozenset, sensitive))
         costs = [result.audit().missing_cost for result in results]
         print_row(name, *costs, case["missing_cost"]["least-damage"], *times, len(shown))
+    print(f"peak memory of this process: {getrusage(RUSAGE_SELF).ru_maxrss // 1000} MB")
 
 
 def random(chosen):

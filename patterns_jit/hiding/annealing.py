@@ -28,7 +28,7 @@ _EPOCHS_PER_RECOUNT = 4  # of all itemsets; in between, only of those that may b
 # above the threshold it starts; and the violation that doubles a price, as a share of the excess.
 _WIDTH, _LEAD, _SPAN = (0.2, 0.0007), (1.0, 0.6), (0.5, 0.006)
 # The work of one sweep, and the limits to that of one visit.
-_SWEEP_WORK, _VISIT_WORK = 2e6, (50, 1000)
+_SWEEP_WORK, _VISIT_WORK = 1.5e6, (50, 1000)
 # Where a visit is more work than this, a sweep makes fewer in proportion, down to so many.
 _CHEAP_VISIT, _FEWEST_VISITS = 64, 1700
 # Taking the greatest excess costs as much as losing this share of an itemset: it only breaks ties.
