@@ -15,7 +15,17 @@ def test_the_reference_is_current():
 
 
 @pytest.mark.parametrize(
-    "name", ["frequent", "high-utility", "hiding", "sampling", "rules", "results", "migrating"]
+    "name",
+    [
+        "../README",
+        "frequent",
+        "high-utility",
+        "hiding",
+        "sampling",
+        "rules",
+        "results",
+        "migrating",
+    ],
 )
 def test_the_examples_of_a_guide_run(name):
     text = (DOCS / f"{name}.md").read_text(encoding="utf-8")
