@@ -62,3 +62,24 @@ class Hide:
 
     def track_missing_cost(self, method, name):
         return pj.hide(self.database, self.sensitive, **self.options).audit().missing_cost
+
+
+class DefaultOptions:
+    """With supersets and a relative threshold, on shapes that have been slow."""
+
+    params = (METHODS, ["many secrets", "long baskets"])
+    param_names = ("method", "shape")
+    number, repeat = 1, (1, 3, 10)
+
+    def setup(self, method, shape):
+        if shape == "many secrets":
+            self.database = pj.datasets.shop(50_000)
+            found = pj.high_utility(self.database, min_share=0.001, min_length=3)
+            self.sensitive = drawn(found, 1000, seed=0)
+        else:
+            baskets = np.random.default_rng(0).integers(500, size=(20_000, 4)).tolist()
+            self.database = pj.Database.from_transactions([*baskets, range(300), range(200, 500)])
+            self.sensitive = [[0], [1]]
+
+    def time_hide(self, method, shape):
+        pj.hide(self.database, self.sensitive, min_share=0.001, method=method, keep_items=False)
