@@ -148,8 +148,8 @@ class Audit:
         self.itemset_utility_similarity = _ratio(new.sum, old.sum)
         self.threshold, self.threshold_after = old.value(old.least), new.value(new.least)
         best = int(new.listed_units.max(initial=0))
-        better = secrets.visible(sanitized, best + 1, runner, most=1)
-        best = int(better.values["utility"].max(initial=best))
+        while (better := secrets.visible(sanitized, best + 1, runner, most=1)).n_rows:
+            best = int(better.values["utility"].max())
         self.reappears_at, self.headroom = new.value(best), max(1 - best / new.least, 0.0)
 
     @cached_property

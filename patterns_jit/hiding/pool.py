@@ -11,8 +11,9 @@ from patterns_jit.results.collect import Chunk, join
 # The transactions that the coarse start of the search needs, and its fine end: in all, and of the
 # typical harmless itemset.
 _COARSE, _FINE = (700, 400), (20_000, 2000)
-# Itemsets times transactions in one recount. Harmless itemsets are thinned out to fit.
-_RECOUNT_STEPS, _FEWEST_HARMLESS = 2**31, 2000
+# Harmless itemsets are thinned out to fit: their number times the transactions in one recount, and
+# the number of all their members.
+_RECOUNT_STEPS, _MOST_MEMBERS, _FEWEST_HARMLESS = 2**31, 2**20, 2000
 
 
 class Pool:
@@ -43,7 +44,8 @@ class Pool:
         self.enough = self._size_for(*_FINE)
         self.is_edited = bool(ledger.taken.any())
         counted = self.rows if self.is_edited else self.rows[: self.enough]
-        room = max(_RECOUNT_STEPS // len(counted), _FEWEST_HARMLESS)
+        length = 1 + len(harmless.rows.indices) // max(harmless.n_rows, 1)
+        room = max(min(_RECOUNT_STEPS // len(counted), _MOST_MEMBERS // length), _FEWEST_HARMLESS)
         if harmless.n_rows > room:
             harmless = harmless.take(np.sort(rng.choice(harmless.n_rows, room, replace=False)))
         both = join([Chunk(sensitive, {"utility": utility}), harmless], [])

@@ -19,9 +19,10 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, TooManyResults
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
-from patterns_jit.utility.mining import Query, mine
+from patterns_jit.utility.mining import Query, mine, some_of_the_best
 
 _FEW_SEARCHES, _MOST_IN_ONE_SEARCH = 2, 300_000
+_USUAL_LENGTH = 16
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,8 @@ class Secrets:
         return Covers(database, self.listed.indices).utility(self.listed, runner)
 
     def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
-        """Sensitive itemsets that reach `least`: the listed ones, then the `most` best supersets
-        of each. If there are any at all, the result is not empty.
+        """Sensitive itemsets that reach `least`: the listed ones, then up to `most` good
+        supersets of each. If there are any at all, the result is not empty.
         """
         covers = Covers(database, self.listed.indices)
         listed = Chunk(self.listed, {"utility": covers.utility(self.listed, runner)})
@@ -96,8 +97,10 @@ class Secrets:
                 found = found.take(np.argsort(-found.values["utility"], kind="stable"))
                 best = [holders[:most] for holders in self._holders(found.rows)]
                 return [found.take(np.unique(np.concatenate(best)))]
-        queries = (Query(least, x, top_k=most, transactions=covers.holding(x)) for x in minimal)
-        return [mine(database, query, runner) for query in queries]
+        queries = (Query(least, x, transactions=covers.holding(x)) for x in minimal)
+        best = (some_of_the_best(database, query, most, runner) for query in queries)
+        # Long itemsets cost more to hide, and so count for several.
+        return [x.take(np.flatnonzero(x.rows.indptr[:-1] < _USUAL_LENGTH * most)) for x in best]
 
     def _minimal(self) -> list[np.ndarray]:
         """The listed itemsets that contain no other. Their supersets are all there are."""

@@ -9,13 +9,15 @@ import numpy as np
 
 from patterns_jit.data.database import Database
 from patterns_jit.engine.runner import Runner
-from patterns_jit.results.collect import Chunk, ResultLimit, join
+from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
 from patterns_jit.utility.levels import Query, levels_of, start
 from patterns_jit.utility.search import Search, split
 from patterns_jit.utility.top import Leaders, leaders_of
 
 MEASURES = ["utility", "count", "level"]
 ADVICE = "raise the threshold, or use top_k or max_length"
+
+_FEW, _SHORT_GLANCE = 50_000, 50
 
 
 def mine(database: Database, query: Query, runner: Runner, max_results: int | None = None) -> Chunk:
@@ -63,10 +65,23 @@ def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> C
         for chunk in filter(None, islice(search(0), pauses)):
             leaders.add(chunk.values["utility"])
             search.threshold = leaders.floor + 1
-            kept = [part for part in kept if part.values["utility"].max() >= leaders.floor] + [
-                chunk
-            ]
-    found = join(kept, ["utility", "count"])
+            kept = [part for part in kept if part.values["utility"].max() >= leaders.floor]
+            kept.append(chunk)
+    return _best(join(kept, ["utility", "count"]), k)
+
+
+def some_of_the_best(database: Database, query: Query, k: int, runner: Runner) -> Chunk:
+    """The k best, unless there are very many. Then good ones, but never none if there are any."""
+    plenty = 4 * k + _FEW
+    with closing(stream(database, query, runner)) as chunks:
+        first = next(batched(chunks, plenty, MEASURES))
+    if first.n_rows < plenty:
+        return _best(first, k)
+    seen = best_at_a_glance(database, query, k, _SHORT_GLANCE)
+    return max(_best(first, k), seen, key=lambda found: found.values["utility"].max(initial=0))
+
+
+def _best(found: Chunk, k: int) -> Chunk:
     return found.take(np.argsort(-found.values["utility"], kind="stable")[:k])
 
 
@@ -86,5 +101,4 @@ def _top(database: Database, query: Query, k: int, runner: Runner, limit: Result
             n_above, n_tied = n_above - len(above), n_tied - len(tied)
             if not n_above and not n_tied:
                 break
-    best = join(kept, MEASURES)
-    return best.take(np.argsort(-best.values["utility"], kind="stable"))
+    return _best(join(kept, MEASURES), k)

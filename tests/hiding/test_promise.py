@@ -254,3 +254,14 @@ def test_a_price_stays_though_it_has_more_decimals_than_any_line_total(method):
     table = pj.hide(db, [["screw"]], min_utility=100, method=method).database.to_table()
     assert table["price"].tolist() == [0.035, 0.035]
     assert 99 < (table["n"] * table["price"]).sum() < 100
+
+
+@every_method
+def test_supersets_that_are_too_many_to_rank(monkeypatch, method):
+    monkeypatch.setattr("patterns_jit.utility.mining._FEW", 0)
+    monkeypatch.setattr("patterns_jit.hiding.hide._SUPERSETS_PER_ROUND", 0)
+    monkeypatch.setattr("patterns_jit.hiding.least_damage.MOST_HARMLESS", 100)
+    monkeypatch.setattr("patterns_jit.hiding.least_damage._STAND_INS", 100)
+    db = pj.Database.from_transactions([range(120), range(80, 200)])
+    result = pj.hide(db, [[0]], min_utility=40, method=method, keep_items=False).database
+    assert all(0 not in row or len(row) < 40 for row in naive.quantities(result))
