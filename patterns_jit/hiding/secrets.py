@@ -98,9 +98,9 @@ class Secrets:
                 best = [holders[:most] for holders in self._holders(found.rows)]
                 return [found.take(np.unique(np.concatenate(best)))]
         queries = (Query(least, x, transactions=covers.holding(x)) for x in minimal)
-        best = (some_of_the_best(database, query, most, runner) for query in queries)
+        each = (some_of_the_best(database, query, most, runner) for query in queries)
         # Long itemsets cost more to hide, and so count for several.
-        return [x.take(np.flatnonzero(x.rows.indptr[:-1] < _USUAL_LENGTH * most)) for x in best]
+        return [x.take(np.flatnonzero(x.rows.indptr[:-1] < _USUAL_LENGTH * most)) for x in each]
 
     def _minimal(self) -> list[np.ndarray]:
         """The listed itemsets that contain no other. Their supersets are all there are."""
