@@ -67,6 +67,11 @@ class Amounts(NamedTuple):
         return as_typed(amount) * 10**self.decimals
 
 
+def sum_fits(units: np.ndarray) -> bool:
+    """Whether whole numbers surely add up to less than the limit."""
+    return max(int(units.max(initial=0)), -int(units.min(initial=0))) * len(units) < SUM_LIMIT
+
+
 def as_typed(number: Any) -> Fraction:
     """The decimal that a number prints as: 0.1 is one tenth, not the float next to it."""
     return number if isinstance(number, Fraction) else Fraction(Decimal(str(number)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from patterns_jit.data.amounts import Amounts, numbers
+from patterns_jit.data.amounts import Amounts, numbers, sum_fits
 from patterns_jit.data.cells import (
     in_proportion,
     merged,
@@ -298,7 +298,7 @@ class Database:
             return self.given_utilities
         if self.profits is not None:
             return utilities_from_profits(self.cells, self.quantity, self.profits)
-        as_is = self.quantity.dtype == np.int32 and len(self.quantity) < 2**31  # the sum must fit
+        as_is = self.quantity.dtype == np.int32 and sum_fits(self.quantity)
         return Amounts(self.quantity, 0) if as_is else Amounts.of(self.quantity)
 
     @cached_property
