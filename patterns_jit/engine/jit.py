@@ -45,8 +45,5 @@ subkernel = partial(kernel, no_cpython_wrapper=True)
 #: A small subkernel that LLVM must merge into its callers.
 inlined = partial(subkernel, forceinline=True)
 
-#: A kernel that makes arrays. It counts references, so keep it off paths that run per node.
-allocating_kernel = _compile
-
 #: Callers leave out an intrinsic's first argument, which a type checker cannot know.
 intrinsic: Any = numba.extending.intrinsic

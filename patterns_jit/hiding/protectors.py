@@ -29,9 +29,10 @@ from patterns_jit.hiding.secrets import Secrets
 _CELLS_PER_STEP = 2**21
 # A relative threshold falls with every edit. After this many tries, aim ever further below it.
 _PATIENCE = 40
-# A look at an itemset costs as much as so many more rows. A joint count costs a pass over all rows,
-# and one more for so many itemsets.
-_ROWS_PER_LOOK, _ITEMSETS_PER_PASS = 500, 256
+# Overheads, as rows read: that of a look at one itemset, and of one more in a joint count.
+_ROWS_PER_LOOK, _ROWS_PER_ITEMSET = 500, 31
+# A joint count also reads all rows, and takes as long again for each so many itemsets.
+_ITEMSETS_PER_PASS = 256
 
 
 class Stuck(InputError):
@@ -153,9 +154,7 @@ class _Protector:
                 in_vain += len(holders) + _ROWS_PER_LOOK
                 if in_vain > len(original) and len(waiting) > 2:
                     left = np.array(waiting)
-                    in_vain = -len(left) * (
-                        len(original) // _ITEMSETS_PER_PASS + _ROWS_PER_LOOK // 16
-                    )
+                    in_vain = -len(left) * (len(original) // _ITEMSETS_PER_PASS + _ROWS_PER_ITEMSET)
                     utility = self.ledger.utility(itemsets.take(left), runner)
                     waiting = deque(left[utility >= self.ceiling].tolist())
         return lowered
