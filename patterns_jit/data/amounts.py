@@ -67,9 +67,14 @@ class Amounts(NamedTuple):
         return as_typed(amount) * 10**self.decimals
 
 
+def magnitude(values: np.ndarray) -> int:
+    """The largest absolute value among whole numbers, without a copy of them."""
+    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
+
+
 def sum_fits(units: np.ndarray) -> bool:
     """Whether whole numbers surely add up to less than the limit."""
-    return max(int(units.max(initial=0)), -int(units.min(initial=0))) * len(units) < SUM_LIMIT
+    return magnitude(units) * len(units) < SUM_LIMIT
 
 
 def as_typed(number: Any) -> Fraction:
@@ -110,7 +115,7 @@ def numbers(values: Any, what: str) -> np.ndarray:
             raise InputError(f"{what} must be finite, not {array[~np.isfinite(array)][0]}")
         if (array != np.rint(array)).any():
             return _widened(array)
-    largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
+    largest = magnitude(array)
     if largest >= SUM_LIMIT:
         raise InputError(f"{what} must be below {SUM_LIMIT:.3g}: {largest:.3g} is too large")
     return np.require(array, np.int32 if largest < 2**31 else np.int64, ["C", "W"])

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from patterns_jit.data.amounts import Amounts, numbers
+from patterns_jit.data.amounts import Amounts, magnitude, numbers
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.runner import Runner, spans
 
@@ -20,7 +20,7 @@ def merged(
         return rows, quantity, units
 
     # As amounts, quantities neither overflow nor leave a rest when 0.3 - 0.1 - 0.2 is summed.
-    small = quantity.dtype.kind == "i" and _largest(quantity) * rows.longest < 2**31
+    small = quantity.dtype.kind == "i" and magnitude(quantity) * rows.longest < 2**31
     exact = Amounts(quantity, 0) if small else Amounts.of(quantity)
     cells, totals = _added_up(rows, n_items, [exact.units, *([] if units is None else [units])])
     return (
@@ -62,10 +62,6 @@ def _added_up(rows: Rows, n_items: int, columns: list[np.ndarray]) -> tuple[Rows
     return Rows.from_lengths(np.concatenate([lengths for _, lengths in blocks]), indices), totals
 
 
-def _largest(values: np.ndarray) -> int:
-    return max(int(values.max(initial=0)), -int(values.min(initial=0)))
-
-
 def row_spans(rows: Rows, size: int) -> list[tuple[int, int]]:
     """Cut the rows into (start, stop) spans of about `size` rows and entries."""
     work = rows.indptr + np.arange(rows.n_rows + 1)
@@ -87,7 +83,7 @@ def utilities_from_profits(rows: Rows, quantity: np.ndarray, profits: np.ndarray
     for start, stop in spans(len(quantity), max(_BLOCK_ENTRIES, 4 * len(profits))):
         sold += np.bincount(rows.indices[start:stop], np.abs(quantity[start:stop]), len(profits))
     unit, decimals = Amounts.of(profits, times=sold)
-    if _largest(unit) * max(_largest(quantity), 1) < 2**31:
+    if magnitude(unit) * max(magnitude(quantity), 1) < 2**31:
         unit = unit.astype(np.int32)
     units = unit[rows.indices]
     units *= quantity

@@ -60,12 +60,12 @@ class Covers:
         """The transactions that hold every known node of one itemset, in ascending order."""
         if not len(itemset):
             return np.arange(len(self._database), dtype=np.int32)
-        lists, columns = self.transactions, self.columns
+        lists = self.transactions
         nodes = sorted(itemset[self._known[itemset]], key=lambda node: len(lists.row(node)))
         found = lists.row(nodes[0]).copy()
         for node in nodes[1:]:
-            if (slot := columns.slot[node]) >= 0:
-                found = found[columns.words[slot].take(found >> 6) >> (found & 63) & 1 == 1]
+            if (slot := self.columns.slot[node]) >= 0:
+                found = found[self.columns.words[slot].take(found >> 6) >> (found & 63) & 1 == 1]
             elif len(found):
                 other = lists.row(node)
                 found = found[other.take(np.searchsorted(other, found), mode="clip") == found]

@@ -98,7 +98,7 @@ class Database:
         if quantity is None or counted.all():
             return database
         kept = counted != 0 if units is None else (counted != 0) | (units != 0)
-        return database._keep(kept, counted, database.given_utilities)
+        return database._keep(kept, database.given_utilities)
 
     @classmethod
     def from_transactions(
@@ -327,7 +327,7 @@ class Database:
     def positive(self) -> "Database":
         """This database without the cells whose quantity or utility is negative."""
         kept = (self.quantity >= 0) & (self.amounts.units >= 0)
-        return self._keep(kept, self.quantity, self.given_utilities)
+        return self._keep(kept, self.given_utilities)
 
     def lowered(self, positions: np.ndarray, quantity: np.ndarray) -> "Database":
         """A copy with new quantities at ascending positions. Cells lowered to 0 are removed.
@@ -339,7 +339,7 @@ class Database:
             utilities = in_proportion(utilities, positions, self.quantity[positions], quantity)
         kept = np.ones(len(self.quantity), bool)
         kept[positions] = stays
-        result = self._keep(kept, self.quantity, utilities)
+        result = self._keep(kept, utilities)
         result.quantity[(positions - np.cumsum(~stays))[stays]] = quantity[stays]
         result.origin = result.origin._replace(sanitized=True)
         return result
@@ -374,13 +374,11 @@ class Database:
         given = self.given_utilities or ()
         return sum(array.nbytes for array in (*self.cells, self.quantity, *given[:1]))
 
-    def _keep(
-        self, mask: np.ndarray, quantity: np.ndarray, utilities: Amounts | None
-    ) -> "Database":
+    def _keep(self, mask: np.ndarray, utilities: Amounts | None) -> "Database":
         cells = self.cells.keep(mask)
         return Database(
             cells,
-            quantity[mask],
+            self.quantity[mask],
             self.taxonomy,
             profits=self.profits,
             utilities=utilities and utilities._replace(units=utilities.units[mask]),

@@ -19,7 +19,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, TooManyResults
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
-from patterns_jit.utility.mining import Query, mine, some_of_the_best
+from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best
 
 _FEW_SEARCHES, _MOST_IN_ONE_SEARCH = 2, 300_000
 _USUAL_LENGTH = 16
@@ -94,7 +94,7 @@ class Secrets:
             query = Query(least, transactions=np.flatnonzero(holds).astype(np.int32))
             with suppress(TooManyResults):
                 found = mine(database, query, runner, _MOST_IN_ONE_SEARCH)
-                found = found.take(np.argsort(-found.values["utility"], kind="stable"))
+                found = best_of(found, found.n_rows)
                 best = [holders[:most] for holders in self._holders(found.rows)]
                 return [found.take(np.unique(np.concatenate(best)))]
         queries = (Query(least, x, transactions=covers.holding(x)) for x in minimal)

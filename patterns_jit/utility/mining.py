@@ -67,7 +67,7 @@ def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> C
             search.threshold = leaders.floor + 1
             kept = [part for part in kept if part.values["utility"].max() >= leaders.floor]
             kept.append(chunk)
-    return _best(join(kept, ["utility", "count"]), k)
+    return best_of(join(kept, ["utility", "count"]), k)
 
 
 def some_of_the_best(database: Database, query: Query, k: int, runner: Runner) -> Chunk:
@@ -76,12 +76,13 @@ def some_of_the_best(database: Database, query: Query, k: int, runner: Runner) -
     with closing(stream(database, query, runner)) as chunks:
         first = next(batched(chunks, plenty, MEASURES))
     if first.n_rows < plenty:
-        return _best(first, k)
+        return best_of(first, k)
     seen = best_at_a_glance(database, query, k, _SHORT_GLANCE)
-    return max(_best(first, k), seen, key=lambda found: found.values["utility"].max(initial=0))
+    return max(best_of(first, k), seen, key=lambda found: found.values["utility"].max(initial=0))
 
 
-def _best(found: Chunk, k: int) -> Chunk:
+def best_of(found: Chunk, k: int) -> Chunk:
+    """The k with most utility, best first. Ties keep their order."""
     return found.take(np.argsort(-found.values["utility"], kind="stable")[:k])
 
 
@@ -101,4 +102,4 @@ def _top(database: Database, query: Query, k: int, runner: Runner, limit: Result
             n_above, n_tied = n_above - len(above), n_tied - len(tied)
             if not n_above and not n_tied:
                 break
-    return _best(join(kept, MEASURES), k)
+    return best_of(join(kept, MEASURES), k)
