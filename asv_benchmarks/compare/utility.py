@@ -41,7 +41,7 @@ def level_for_peer(db, depth, same_depth):
     """One level as a flat database in whole units, without the nodes that take no part."""
     level = db.at_level(depth)
     kept = (level.taxonomy.depth[level.cells.indices] == depth) | (not same_depth)
-    units = level.amounts.units[kept]
+    units = level.amounts._replace(units=level.amounts.units[kept], decimals=0)
     return pj.Database.from_entries(level.cells.keep(kept), level.items, utility=units)
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from patterns_jit.data.amounts import Amounts, magnitude, numbers
-from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner, spans
 
 _BLOCK_ENTRIES = 2**16
@@ -37,16 +37,20 @@ def _added_up(rows: Rows, n_items: int, columns: list[np.ndarray]) -> tuple[Rows
     def merge(span: tuple[int, int]) -> tuple[int, np.ndarray]:
         block, start = rows.span(*span), rows.indptr[span[0]]
         entries = slice(start, start + len(block.indices))
-        matrix = block.to_csr(n_items, np.arange(len(block.indices))).sorted_indices()
+        matrix = block.to_csr(n_items, np.arange(len(block.indices)))
+        # Transposing sorts by counting, which is quicker unless the items outnumber the entries.
+        matrix = matrix.tocsc().tocsr() if n_items < _BLOCK_ENTRIES else matrix.sorted_indices()
         fresh = np.ones(len(block.indices) + 1, bool)  # where a cell starts, and the end
         np.not_equal(matrix.indices[1:], matrix.indices[:-1], out=fresh[1:-1])
         fresh[block.indptr] = True
-        bounds = np.flatnonzero(fresh)
-        cells = slice(start, start + len(bounds) - 1)
-        outputs[0][cells] = matrix.indices[bounds[:-1]]
+        firsts, repeats = np.flatnonzero(fresh[:-1]), np.flatnonzero(~fresh)
+        cells = slice(start, start + len(firsts))
+        outputs[0][cells] = matrix.indices.take(firsts)
         for output, column in zip(outputs[1:], columns, strict=True):
-            output[cells] = np.diff(offsets(column[entries][matrix.data])[bounds])
-        return start, block.sums(fresh[:-1])
+            values = column[entries].take(matrix.data)
+            output[cells] = values.take(firsts)
+            np.add.at(output[cells], repeats - np.arange(len(repeats)) - 1, values.take(repeats))
+        return start, np.diff(block.indptr - repeats.searchsorted(block.indptr))
 
     blocks = Runner(progress=False).map(merge, row_spans(rows, _BLOCK_ENTRIES), label="sorting")
     end = 0

@@ -67,8 +67,7 @@ class Database:
         items: np.ndarray,
         *,
         quantity: Any = None,
-        utility: Any = None,
-        decimals: int = 0,
+        utility: Amounts | None = None,
         profits: Lookup = None,
         taxonomy: Lookup | Taxonomy = None,
         origin: Origin = NOWHERE,
@@ -81,9 +80,7 @@ class Database:
         """
         if utility is not None and profits is not None:
             raise InputError("the data has its own utilities, so profits cannot be given too")
-        units = None
-        if utility is not None:
-            units, decimals = Amounts.of(numbers(utility, "utilities"), wanted=decimals)
+        units, decimals = utility or (None, 0)
         counted = np.ones(len(rows.indices), np.int32) if quantity is None else quantity
         rows, counted, units = merged(rows, len(items), numbers(counted, "quantities"), units)
         implied = quantity is None and units is not None

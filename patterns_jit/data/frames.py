@@ -1,9 +1,8 @@
 """Frames of pandas, Polars and Arrow, and their columns. The work on them is done in pandas."""
 
-import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,20 +11,36 @@ from patterns_jit.data.labels import in_label_order
 from patterns_jit.data.rows import read_only
 from patterns_jit.errors import InputError, listing
 
+_SAMPLE_ROWS = 1000
+
+
+class Coded(NamedTuple):
+    """A column, as the position of each row among its distinct values, or -1 if it has none."""
+
+    codes: np.ndarray
+    #: In the order in which they first occur.
+    values: pd.Index
+
+    def expanded(self) -> Any:
+        return self.values.array.take(self.codes, allow_fill=True)
+
+    def categories(self) -> list[Any]:
+        """The values, with None for blank ones and, last, for the code -1."""
+        return [*map(_category, self.values.tolist()), None]
+
 
 def column_names(frame: Any) -> list[Hashable]:
     return list(frame.columns if isinstance(frame, pd.DataFrame) else _wrapped(frame).columns)
 
 
 def as_pandas(frame: Any, names: Sequence[Hashable]) -> tuple[pd.DataFrame, str]:
-    """Some columns of any frame, and the name of the library that it belongs to."""
+    """At least some columns of any frame, and the name of the library that it belongs to."""
     if isinstance(frame, pd.DataFrame):
-        return frame[list(names)], "pandas"
+        return frame, "pandas"
     wrapped = _wrapped(frame)
     arrow = wrapped.select(names).to_arrow()
-    return arrow.to_pandas(types_mapper=_keeping_type, ignore_metadata=True), str(
-        wrapped.implementation
-    )
+    converted = arrow.to_pandas(types_mapper=_keeping_type, ignore_metadata=True)
+    return converted, str(wrapped.implementation)
 
 
 def in_library(frame: pd.DataFrame, library: str) -> Any:
@@ -70,7 +85,7 @@ def _keeping_type(arrow_type: Any) -> Any:
 def matching_columns(name: Hashable, names: Sequence[Hashable]) -> list[int]:
     """The positions of `name`, or else of those that differ only in letter case and spacing."""
     exact = [at for at, other in enumerate(names) if other == name]
-    return exact or [at for at, other in enumerate(names) if _loosely(other) == _loosely(name)]
+    return exact or [at for at, other in enumerate(names) if loosely(other) == loosely(name)]
 
 
 def find_column(name: Hashable, names: Sequence[Hashable], table: str = "the table") -> int:
@@ -81,14 +96,14 @@ def find_column(name: Hashable, names: Sequence[Hashable], table: str = "the tab
     return found[0]
 
 
-def _loosely(name: Hashable) -> str:
-    return re.sub(r"[\s_]", "", str(name)).casefold()
+def loosely(name: Hashable) -> str:
+    """A column's name without its letter case and spacing."""
+    return "".join(str(name).replace("_", " ").split()).casefold()
 
 
-def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """The position of each row among a column's distinct values, or -1, and those values."""
+def factorized(column: pd.Series) -> Coded:
     try:
-        codes, values = column.factorize()
+        codes, values = _of_objects(column) if column.dtype == object else column.factorize()
     except (TypeError, NotImplementedError):
         raise InputError(
             f"column {column.name!r} must hold one label in each row; "
@@ -101,8 +116,17 @@ def factorized(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
         same, _ = pd.factorize(
             values.map(lambda value: str(value) if type(value) is int else value)
         )
-        return np.append(same, -1)[codes], values[np.unique(same, return_index=True)[1]]
-    return codes, values
+        return Coded(np.append(same, -1)[codes], values[np.unique(same, return_index=True)[1]])
+    return Coded(codes, values)
+
+
+def _of_objects(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Unless told, pandas makes room for a value in each row, which takes a third of its time."""
+    objects = column.to_numpy()
+    sample = objects[:: len(objects) // _SAMPLE_ROWS + 1]
+    few = len(set(sample)) < 0.9 * len(sample)
+    codes, values = pd.factorize(objects, size_hint=10 * len(sample) if few else None)
+    return codes, pd.Index(values, object, tupleize_cols=False)
 
 
 def sorted_labels(values: pd.Index) -> tuple[np.ndarray, np.ndarray]:
@@ -115,21 +139,20 @@ def sorted_labels(values: pd.Index) -> tuple[np.ndarray, np.ndarray]:
     return read_only(values.take(order).to_numpy(object)), positions
 
 
-def factorized_runs(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """As `factorized`, and quicker for Python objects that mostly repeat the row before."""
-    if column.dtype == object and len(column):
+def factorized_runs(column: pd.Series) -> Coded:
+    """As `factorized`, and quicker where most rows repeat the one before, as ids do."""
+    if isinstance(column.dtype, np.dtype):
         values = column.to_numpy()
         with suppress(TypeError, ValueError):  # values such as pd.NA do not compare
-            starts = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
-            codes, distinct = factorized(column.take(starts))
-            return np.repeat(codes, np.diff(starts, append=len(values))), distinct
+            if 2 * len(run_starts(sample := values[:_SAMPLE_ROWS])) < len(sample):
+                codes, distinct = factorized(column.take(starts := run_starts(values)))
+                lengths = np.diff(starts, append=len(values))
+                return Coded(np.repeat(codes.astype(np.int32), lengths), distinct)
     return factorized(column)
 
 
-def categories(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    """As `factorized`, in a list that has None for blank values and, last, for the code -1."""
-    codes, values = factorized(column)
-    return codes, [*map(_category, values.tolist()), None]
+def run_starts(values: np.ndarray) -> np.ndarray:
+    return np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
 
 
 def _category(value: Any) -> Any:

@@ -1,9 +1,7 @@
 """Databases from frames: of receipt lines, and of categories."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
-from operator import call
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -69,6 +67,58 @@ class Columns(NamedTuple):
         return found
 
 
+class Table(Protocol):
+    """The columns of a frame or of a file, each in the form in which it is needed."""
+
+    library: str
+    names: list[Hashable]
+    #: The pandas type of each column, in the table's order.
+    types: dict[Hashable, Any]
+
+    def __len__(self) -> int: ...
+
+    def column(self, name: Hashable) -> pd.Series: ...
+
+    def coded(self, name: Hashable) -> frames.Coded: ...
+
+    def numbers(self, name: Hashable) -> np.ndarray: ...
+
+    def place(self, row: int) -> str:
+        """The position of a row, for a message."""
+
+
+class _Frame:
+    def __init__(self, frame: Any, names: list[Hashable], place: Callable[[int], str]) -> None:
+        self._frame, self.library = frames.as_pandas(frame, names)
+        self.names, self._place, types = names, place, dict(self._frame.dtypes.items())
+        self.types = {name: types[name] for name in names}
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def column(self, name: Hashable) -> pd.Series:
+        return self._frame[name]
+
+    def coded(self, name: Hashable) -> frames.Coded:
+        return frames.factorized_runs(self._frame[name])
+
+    def numbers(self, name: Hashable) -> np.ndarray:
+        _check_filled(self, name, self._frame[name].isna().to_numpy())
+        # Being read-only, the frame's own array is copied and never taken over.
+        return numbers(read_only(self._frame[name].to_numpy()), f"the values of column {name!r}")
+
+    def place(self, row: int) -> str:
+        return self._place(row)
+
+
+def _check_filled(table: Table, name: Hashable, missing: np.ndarray) -> None:
+    if missing.any():
+        raise InputError(
+            f"{table.place(int(missing.argmax()))}: column {name!r} has no value; fill or drop "
+            f"such rows, of which there are {missing.sum():,}"
+        )
+
+
 def table_database(
     frame: Any,
     columns: Columns,
@@ -79,61 +129,67 @@ def table_database(
     """The database of a frame of receipt lines. `place` words the position of a row in errors."""
     names = frames.column_names(frame)
     columns = columns.among(names)
-    frame, library = frames.as_pandas(frame, [name for name in names if name in columns.names])
+    table = _Frame(frame, [name for name in names if name in columns.names], place)
+    return lines_database(table, columns, profits, taxonomy)
 
-    def check(name: Hashable, missing: np.ndarray) -> None:
-        if missing.any():
-            raise InputError(
-                f"{place(int(missing.argmax()))}: column {name!r} has no value; fill or drop "
-                f"such rows, of which there are {missing.sum():,}"
-            )
 
-    jobs = [
-        partial(frames.factorized_runs, frame[columns.transaction]),
-        partial(frames.factorized, frame[columns.item]),
-    ]
-    (owners, ids), (codes, labels) = Runner(progress=False).map(call, jobs, label="coding")
-    check(columns.transaction, owners < 0)
-    check(columns.item, codes < 0)
-    values = {}
-    for role in columns.roles.keys() - {"transaction", "item"}:
-        column = frame[columns.roles[role]]
-        check(column.name, column.isna().to_numpy())
-        # Being read-only, the frame's own array is copied and never taken over.
-        values[role] = numbers(
-            read_only(column.to_numpy()), f"the values of column {column.name!r}"
-        )
+def lines_database(
+    table: Table, columns: Columns, profits: Lookup, taxonomy: Lookup | Taxonomy
+) -> Database:
+    keys = [columns.item, columns.transaction]  # the longer job first: pandas lets go of the GIL
+    (codes, labels), (owners, ids) = Runner(progress=False).map(table.coded, keys, label="coding")
+    _check_filled(table, columns.transaction, owners < 0)
+    _check_filled(table, columns.item, codes < 0)
+    quantity, utility = _amounts(table, columns)
 
     items, positions = frames.sorted_labels(labels)
-    entries = positions.take(codes)
+    entries = positions[codes]
     by_item = pd.DataFrame({columns.item: labels.take(_a_row_of_each(positions, len(items)))})
     if columns.groups:
-        entries, taxonomy, by_item = _hierarchy(frame[list(columns.groups)], entries, by_item)
+        groups = {name: table.coded(name) for name in columns.groups}
+        entries, taxonomy, by_item = _hierarchy(groups, entries, by_item)
         items = label_array(taxonomy.labels[: taxonomy.n_items])
 
-    form = TableForm(library, dict(frame.dtypes), columns.roles, ids, by_item)
+    form = TableForm(table.library, table.types, columns.roles, ids, by_item)
     if columns.keep:
-        cells, first = np.unique(owners * len(items) + entries, return_index=True)
-        form = form._replace(by_cell=frame[list(columns.keep)].take(first).set_axis(cells))
-    decimals = 0
-    if "profit" in values:
-        decimals = Amounts.of(values["profit"]).decimals  # one unit less must be exact too
-        if "quantity" not in values:
-            values["quantity"] = np.ones(len(entries), np.int32)
-        values["utility"] = _product(values["quantity"], values.pop("profit"))
+        cells, first = np.unique(owners * np.int64(len(items)) + entries, return_index=True)
+        kept = {name: table.column(name).take(first).set_axis(cells) for name in columns.keep}
+        form = form._replace(by_cell=pd.DataFrame(kept))
     if (owners[1:] < owners[:-1]).any():  # bring the lines of each transaction together
-        order = np.argsort(owners, kind="stable")
-        owners, entries = owners.take(order), entries.take(order)
-        values = {role: array.take(order) for role, array in values.items()}
+        lines = Rows.of(np.arange(len(owners) + 1), owners).to_csr(len(ids)).tocsc()
+        indptr, order = lines.indptr, lines.indices.astype(np.intp)
+        entries = entries.take(order)
+        quantity = None if quantity is None else quantity.take(order)
+        utility = utility and utility._replace(units=utility.units.take(order))
+    else:
+        indptr = np.append(frames.run_starts(owners), len(owners))[: len(ids) + 1]
     return Database.from_entries(
-        Rows.of(np.searchsorted(owners, np.arange(len(ids) + 1)), entries),
+        Rows.of(indptr, entries),
         items,
-        **values,
-        decimals=decimals,
+        quantity=quantity,
+        utility=utility,
         profits=profits,
         taxonomy=taxonomy,
         origin=Origin("table", table=form),
     )
+
+
+def _amounts(table: Table, columns: Columns) -> tuple[np.ndarray | None, Amounts | None]:
+    """The quantity and the utility of each row, as far as the table has them."""
+    quantity = None if columns.quantity is None else table.numbers(columns.quantity)
+    if columns.profit is None:
+        given = columns.utility is not None
+        return quantity, Amounts.of(table.numbers(columns.utility)) if given else None
+    price = table.numbers(columns.profit)
+    quantity = np.ones(len(price), np.int32) if quantity is None else quantity
+    units, decimals = unit = Amounts.of(price)
+    if quantity.dtype.kind == "i" and np.array_equal(unit.value(units), price):
+        sizes = np.einsum("i,i", np.abs(units), np.abs(quantity), dtype=np.float64)
+        if sizes < SUM_LIMIT:
+            return quantity, Amounts(np.multiply(units, quantity, out=units), decimals)
+    total = np.multiply(quantity, price, dtype=np.float64)
+    # A price such as 10 / 3 is rounded once it is multiplied. One unit less must be exact too.
+    return quantity, Amounts.of(numbers(total, "utilities"), wanted=decimals)
 
 
 def _a_row_of_each(codes: np.ndarray, n_codes: int) -> np.ndarray:
@@ -142,19 +198,11 @@ def _a_row_of_each(codes: np.ndarray, n_codes: int) -> np.ndarray:
     return rows
 
 
-def _product(quantity: np.ndarray, price: np.ndarray) -> np.ndarray:
-    product = np.multiply(quantity, price, dtype=np.float64)
-    whole = quantity.dtype.kind == price.dtype.kind == "i"
-    if whole and np.abs(product).max(initial=0) < SUM_LIMIT:
-        return np.multiply(quantity, price, dtype=np.int64)
-    return product
-
-
 def _hierarchy(
-    groups: pd.DataFrame, entries: np.ndarray, by_item: pd.DataFrame
+    groups: dict[Hashable, frames.Coded], entries: np.ndarray, by_item: pd.DataFrame
 ) -> tuple[np.ndarray, Taxonomy, pd.DataFrame]:
     """Each row's item, the taxonomy and `by_item`, once items are told apart by their groups."""
-    levels = [frames.categories(column) for _, column in groups.items()]
+    levels = [(coded.codes, coded.categories()) for coded in groups.values()]
     places = np.zeros(len(entries), np.int64)
     for codes, values in levels:
         places, distinct = pd.factorize(places * len(values) + codes + 1)
@@ -167,27 +215,29 @@ def _hierarchy(
     items, places = np.divmod(leaves, len(paths))
     by_item = by_item.take(items).reset_index(drop=True)
     taxonomy = taxonomy_of_paths(by_item.iloc[:, 0].tolist(), places, paths, list(groups))
-    for depth, (name, (codes, values)) in enumerate(zip(groups, levels, strict=True)):
-        row_of = dict(zip(values, _a_row_of_each(codes, len(values)).tolist(), strict=True))
-        taken = np.array(
-            [-1 if path[depth] is None else row_of[path[depth]] for path in paths], int
-        )
-        by_item[name] = groups[name].array.take(taken[places], allow_fill=True)
+    for depth, (name, (_, values)) in enumerate(zip(groups, levels, strict=True)):
+        code_of = {value: code for code, value in enumerate(values)} | {None: -1}
+        codes = np.array([code_of[path[depth]] for path in paths], int)
+        by_item[name] = groups[name]._replace(codes=codes[places]).expanded()
     return leaf_of_pair.astype(np.int32)[pair_of_row], taxonomy, by_item
 
 
 def categorical_database(frame: Any, profits: Lookup, taxonomy: Lookup) -> Database:
+    names = frames.column_names(frame)
+    return records_database(_Frame(frame, names, str), profits, taxonomy)
+
+
+def records_database(table: Table, profits: Lookup, taxonomy: Lookup) -> Database:
     """One transaction for each row, with an item ``column=value`` for each value it has."""
-    if not isinstance(frame, pd.DataFrame):
-        frame, _ = frames.as_pandas(frame, frames.column_names(frame))
-    check_distinct(label_array(frame.columns))
+    check_distinct(label_array(table.names))
     code: dict[Hashable, int] = {}
-    entries = np.empty(frame.shape[::-1], np.int32)
+    entries = np.empty((len(table.names), len(table)), np.int32)
     # In the order of their labels, so that the rows come out sorted.
-    for at, name in enumerate(sorted(frame.columns, key="{}=".format)):
-        codes, values = frames.categories(frame[name])
+    for at, name in enumerate(sorted(table.names, key="{}=".format)):
+        column = table.coded(name)
+        values = column.categories()
         known = [-1 if v is None else code.setdefault(f"{name}={v}", len(code)) for v in values]
-        entries[at] = np.array(known, np.int32)[codes]
+        entries[at] = np.array(known, np.int32)[column.codes]
     items, positions = in_label_order(list(code))
     present = entries.T >= 0
     rows = Rows.from_lengths(present.sum(axis=1), positions[entries.T[present]])

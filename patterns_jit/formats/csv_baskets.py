@@ -1,21 +1,18 @@
 """CSV files with one basket on each line."""
 
-from array import array
-from collections import defaultdict
-from contextlib import suppress
-from itertools import count
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from patterns_jit.data.rows import Rows
 from patterns_jit.errors import InputError, listing
-from patterns_jit.formats.arrow_labels import in_order
-from patterns_jit.formats.csv_file import CsvFile, labels_in
+from patterns_jit.formats.arrow_labels import as_numpy, in_order, labels_in, united
+from patterns_jit.formats.csv_file import Block, CsvFile, arrow_cells
 from patterns_jit.formats.delimited import SEPARATORS
 
+_END = b"\xff"
 _MANY_ROWS = 10
 _FEW_LONE_ROWS = 0.2
 
@@ -25,11 +22,14 @@ def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
     separator = file.basket_separator
     if file.source.separator is None:
         _check_separator(file, separator)
-    coded, cells = _coded_cells(file, separator)
+    first = int("".join(file.head[:1]).strip() == f"sep={separator}")
+    if not (blocks := file.read(first, separator, partial(_cells, separator=separator))):
+        raise InputError(f"{file.source} holds no transactions")
+    codes, cells = united([cells for cells, _ in blocks])
     labels, positions = in_order(labels_in(cells))
-    entries = positions[coded.indices]
-    lengths = coded.sums(entries >= 0)
-    rows = Rows.from_lengths(lengths[lengths > 0], entries[entries >= 0])
+    rows = Rows.from_lengths(np.concatenate([lengths for _, lengths in blocks]), positions[codes])
+    rows = rows.keep(rows.indices >= 0)
+    rows = Rows.from_lengths(rows.lengths[rows.lengths > 0], rows.indices)
     if not rows.n_rows:
         raise InputError(f"{file.source} holds no transactions")
     if file.source.skip_lines is None:
@@ -37,50 +37,29 @@ def basket_entries(file: CsvFile) -> tuple[Rows, np.ndarray]:
     return rows, labels
 
 
-def _coded_cells(file: CsvFile, separator: str) -> tuple[Rows, pa.Array]:
-    """Each row's positions among the distinct cells, and those cells."""
-    first = int(file.head[0].strip() == f"sep={separator}")
-    with suppress(pa.ArrowInvalid):
-        if coded := _coded_by_arrow(
-            file.data[len("".join(file.head[:first]).encode()) :], separator
-        ):
-            return coded
-    code: dict[str, int] = defaultdict(count().__next__)
-    codes, ends = array("i"), array("q", [0])
-    for _, row in file.rows_from(first, separator):
-        codes.extend(map(code.__getitem__, row))
-        ends.append(len(codes))
-    return Rows.of(np.array(ends), np.array(codes)), pa.array(list(code), pa.large_string())
+def _cells(block: Block, separator: str) -> tuple[pa.DictionaryArray, np.ndarray]:
+    """The cells of a block, with an empty one after each row, and the length of each row.
 
-
-def _coded_by_arrow(data: bytes, separator: str) -> tuple[Rows, pa.Array] | None:
-    """Arrow takes no rows of uneven length, so it reads one column, with a cell on each line.
-
-    A cell that holds only the separator ends a row. Arrow cannot read a quote after a space, which
-    gives None, nor one that is open at the end of a row, which raises.
+    Arrow takes no rows of uneven length, so it reads one column, with a cell on each line. The text
+    has no carriage return, so that can stand for the separator; nor has UTF-8 the byte of `_END`.
     """
-    mark = separator.encode()
-    lines = data.replace(b"\r", b"\n").replace(mark, b"\r").replace(b"\n", b'\n"%s"\n' % mark)
-    column = pyarrow.csv.read_csv(
-        pa.py_buffer(lines),
-        pyarrow.csv.ReadOptions(column_names=["cell"]),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-        pyarrow.csv.ConvertOptions(column_types={"cell": pa.dictionary(pa.int32(), pa.string())}),
-    )["cell"].combine_chunks()
-    codes, cells = column.indices.to_numpy(), column.dictionary
-    if pc.match_substring_regex(cells, '^ +"').true_count:
-        return None
-    ends = np.flatnonzero(codes == cells.index(separator).as_py()) + 1
-    cells = pc.replace_substring(pc.replace_substring(cells, separator, ""), "\r", separator)
-    return Rows.of(np.append(0, ends), codes), cells
+    text = block.text.replace(separator.encode(), b"\r").replace(b"\n", b"\n%s\n" % _END)
+    coded = arrow_cells(text, separator, 1)[0].combine_chunks().dictionary_encode()
+    cells = coded.dictionary.view(pa.large_binary())
+    end = as_numpy(pc.indices_nonzero(pc.starts_with(cells, _END)))[0]
+    for written, meant in [(b"\n%s\n" % _END, "\n"), (_END, ""), ("\r", separator)]:
+        cells = pc.replace_substring(cells, written, meant)
+    lengths = np.diff(np.flatnonzero(as_numpy(coded.indices) == end), prepend=-1)
+    return pa.DictionaryArray.from_arrays(coded.indices, cells.view(pa.large_string())), lengths
 
 
 def _refuse_heading(file: CsvFile, rows: Rows, labels: np.ndarray) -> None:
     """A first row that shares no label with any other, where that is rare, may be a heading."""
-    first = rows.row(0)
-    if rows.n_rows < _MANY_ROWS or np.isin(rows.indices[len(first) :], first).any():
+    first, uses = rows.row(0), np.zeros(len(labels), np.int64)
+    np.add.at(uses, rows.indices, 1)
+    if rows.n_rows < _MANY_ROWS or uses[np.unique(first)].sum() > len(first):
         return
-    shared = np.bincount(rows.indices)[rows.indices] > 1
+    shared = (uses > 1)[rows.indices]
     if np.mean(rows.sums(shared) == 0) <= _FEW_LONE_ROWS:
         raise InputError(
             f"{file.source} starts with {listing(labels[first].tolist(), 3)}, which is on no "
@@ -93,7 +72,8 @@ def _check_separator(file: CsvFile, separator: str) -> None:
     def n_split(mark: str) -> int:
         return sum(len(row) > 1 for row in file.first_rows(mark))
 
-    if rivals := [mark for mark in SEPARATORS if n_split(mark) > n_split(separator)]:
+    others = [mark for mark in SEPARATORS if any(mark in line for line in file.head)]
+    if rivals := [m for m in others if m != separator and n_split(m) > n_split(separator)]:
         raise InputError(
             f"{file.source} could be split at {separator!r} or at {rivals[0]!r}; "
             "say which with separator="

@@ -1,167 +1,188 @@
 """CSV files with a header."""
 
 import csv
-from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
-from patterns_jit.data.frames import find_column, matching_columns
+from patterns_jit.data.amounts import numbers
+from patterns_jit.data.frames import Coded, find_column, matching_columns
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
-from patterns_jit.formats.arrow_labels import mended
-from patterns_jit.formats.csv_file import CsvFile, labels_in
-from patterns_jit.formats.delimited import label_of, number_of, refuse_thousands
+from patterns_jit.formats.arrow_labels import is_blank, labels_in, united
+from patterns_jit.formats.csv_file import Block, CsvFile, arrow_cells
+from patterns_jit.formats.delimited import OPEN_QUOTE, label_of, number_of, refuse_thousands
+from patterns_jit.formats.quotes import end_of_rows
 
-_ARROW_BLOCK = 2**22
+_PLAIN_NUMBER = r"\A *-?(?:[0-9]{1,15}|[0-9]{0,15}[%s][0-9]+)(?:[eE][-+]?[0-9]{1,2})? *\z"
+
+
+class Header(NamedTuple):
+    #: The position, among the file's first lines, of the first line below the header.
+    end: int
+    separator: str
+    cells: list[Hashable]
+
+
+class _Part(NamedTuple):
+    #: Without its text, if each line is a row.
+    block: Block
+    n_rows: int
+    columns: dict[Hashable, pa.DictionaryArray]
 
 
 class CsvTable:
-    """The rows below the first line that has all the `wanted` names. Blank rows are passed over."""
+    """The rows below the first line that has all the `wanted` names. Blank rows are passed over.
+
+    Of each wanted column it holds the distinct cells and each row's position among them.
+    """
+
+    library = "pandas"
 
     def __init__(self, file: CsvFile, wanted: Sequence[Hashable]) -> None:
-        self.file, self.source = file, file.source
-        self.start, self.separator, self.header = header_of(file, wanted)
-        self.names = [name or f"column {at}" for at, name in enumerate(self.header, start=1)]
-        used = [self.names[find_column(name, self.names, str(self.source))] for name in wanted]
-        self.cells = self._read()
-        if not len(self.cells):
+        self.source = file.source
+        start, self.separator, self._header = header_of(file, wanted)
+        self._all = [name or f"column {at}" for at, name in enumerate(self._header, start=1)]
+        used = {find_column(name, self._all, str(self.source)) for name in wanted}
+        self._used = sorted(used) or range(len(self._all))
+        self.names = [self._all[at] for at in self._used]
+        self.types: dict[Hashable, Any] = dict.fromkeys(self.names)
+        self._parts = file.read(start, self.separator, self._parse)
+        if not len(self):
             raise InputError(f"{self.source} has no rows below its header")
-        self._refuse_second_header()
-        used = used or self.names
-        coded = Runner(progress=False).map(self._code, used, label="coding")
-        self._coded = dict(zip(used, coded, strict=True))
 
-    def line(self, row: int) -> int:
-        """The line of the file on which a row starts."""
-        return next(islice(self.file.rows_from(self.start, self.separator), row + 1, None))[0]
+        def column(name: Hashable) -> tuple[np.ndarray, pa.Array]:
+            return united([part.columns.pop(name) for part in self._parts])
 
-    def labels(self, name: Hashable) -> Any:
+        names = list(self.types)
+        coded = Runner(progress=False).map(column, names, label="coding")
+        self._cells = dict(zip(names, coded, strict=True))
+
+    def __len__(self) -> int:
+        return sum(part.n_rows for part in self._parts)
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, line {self._line(row)}"
+
+    def coded(self, name: Hashable) -> Coded:
         """A column of labels: integers if all are, and missing where a cell is empty."""
-        codes, cells = self._coded[name]
+        codes, cells = self._cells[name]
         labels = labels_in(cells)
-        if labels.type == pa.int64() and not labels.null_count:
-            return labels.to_numpy()[codes]
-        return pd.array(labels.take(codes), "Int64" if labels.type == pa.int64() else "string")
+        kind = "string" if labels.type != pa.int64() else "Int64" if labels.null_count else "int64"
+        if not labels.cast(cells.type).equals(cells):  # two cells may now be one label
+            merged = labels.dictionary_encode()
+            codes, labels = merged.indices.fill_null(-1).to_numpy()[codes], merged.dictionary
+        return Coded(codes, pd.Index(pd.array(labels, kind)))
+
+    def column(self, name: Hashable) -> pd.Series:
+        return pd.Series(self.coded(name).expanded())
 
     def numbers(self, name: Hashable) -> np.ndarray:
-        codes, cells = self._coded[name]
+        """Arrow reads the plain ones. Python keeps all digits of an integer, and words faults."""
+        (codes, cells), decimal = self._cells[name], self.source.decimal or "."
         dotted = cells.filter(pc.match_substring(cells, "."))
         refuse_thousands(self.source, self.separator, map(str, dotted))
-        with suppress(pa.ArrowInvalid):  # what Arrow cannot settle is read one by one
-            commas = self.source.decimal == "," and not len(dotted)
-            pointed = pc.replace_substring(cells, ",", ".") if commas else cells
-            floats = pointed.cast(pa.float64()).to_numpy()
-            if (commas or self.source.decimal != ",") and (np.abs(floats) < 2**53).all():
-                return floats[codes]
-        values = []
-        for code, cell in enumerate(cells.to_pylist()):
+        plain = np.asarray(pc.match_substring_regex(cells, _PLAIN_NUMBER % decimal))
+        pointed = pc.replace_substring(pc.ascii_trim(cells.filter(plain), " "), ",", ".")
+        others = []
+        for code in np.flatnonzero(~plain).tolist():
             try:
-                values.append(number_of(cell, self.source.decimal))
+                others.append(number_of(cells[code].as_py(), decimal))
             except ValueError as error:
-                line = self.line(int((codes == code).argmax()))
+                line = self._line(int((codes == code).argmax()))
                 raise self.source.fault(line, f"in column {name!r}, {error}") from None
-        return np.array(values)[codes]
+        what = f"the values of column {name!r}"
+        read = numbers(pointed.cast(pa.float64()), what), numbers(others, what)
+        values = np.empty(len(cells), np.result_type(*read))
+        values[plain], values[~plain] = read
+        self.types[name] = np.result_type(values, np.int64)
+        return values[codes]
 
-    def _refuse_second_header(self) -> None:
-        """Files that were joined end to end have one, which would pass for a transaction."""
-        same: Any = True
-        for name, column in zip(self.header, self.cells.columns, strict=True):
-            same = pc.and_(same, pc.ends_with(column, name))  # after any byte-order mark
-            if not pc.any(same).as_py():
-                return
-        for row in pc.indices_nonzero(same).to_pylist():
-            cells = [column[row].as_py().lstrip("\ufeff ") for column in self.cells.columns]
-            if cells == self.header and len(cells) > 1:
-                raise self.source.fault(self.line(row), "the header comes again; remove this line")
+    def _line(self, row: int) -> int:
+        """The line of the file on which a row starts."""
+        for part in self._parts:
+            if row < part.n_rows:
+                break
+            row -= part.n_rows
+        return self._line_in(part.block, row)
 
-    def _code(self, name: Hashable) -> tuple[np.ndarray, pa.Array]:
-        """The distinct cells of a column, which Arrow shares between chunks, and each row's."""
-        chunks = self.cells.column(self.names.index(name)).dictionary_encode().chunks
-        cells = chunks[-1].dictionary
-        if pc.starts_with(cells, ' "').true_count:
-            cells = mended(cells, "[^ ].*", _unquoted)
-        return np.concatenate([chunk.indices for chunk in chunks]), cells
+    def _line_in(self, block: Block, row: int) -> int:
+        if not block.text:
+            return block.first_line + row
+        return next(islice(block.rows(self.source, self.separator), row, None))[0]
 
-    def _read(self) -> pa.Table:
-        names = [str(at) for at in range(len(self.names))]
-        skipped = len("".join(self.file.head[: self.start]).encode())
+    def _parse(self, block: Block) -> _Part:
         try:
-            cells = pyarrow.csv.read_csv(
-                pa.py_buffer(self.file.data)[skipped:],
-                pyarrow.csv.ReadOptions(column_names=names, block_size=_ARROW_BLOCK),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    newlines_in_values=True,
-                    invalid_row_handler=self._if_blank,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-        except pa.ArrowInvalid:  # a fault, or a quote after a space, as in: 1, "tea, green"
-            rows = zip(*self._checked_rows(), strict=True)
-            cells = pa.table([pa.array(column, pa.string()) for column in rows], names)
-        # Arrow lets a stray quote swallow the lines that follow it.
-        if b'"' in self.file.data and any(map(_has_line_break, cells.columns)):
-            deque(self._checked_rows(), maxlen=0)
-        cells = cells[1:]
-        blank: Any = True
-        for column in cells.columns:
-            blank = pc.and_(blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
-            if not pc.any(blank).as_py():
-                return cells
-        return cells.filter(pc.invert(blank))
+            cells = arrow_cells(block.text, self.separator, len(self._all), self._if_blank)
+        except pa.ArrowInvalid as error:
+            raise self._uneven_row(block, str(error)) from None
+        if (blank := _in_all(is_blank, cells.columns)) is not None:
+            cells = cells.filter(pc.invert(blank))
+        coded = {at: cells.column(at).combine_chunks().dictionary_encode() for at in self._used}
+        self._refuse_second_header(block, coded)
+        kept = block._replace(text=b"") if len(cells) == block.n_lines else block
+        return _Part(kept, len(cells), {self._all[at]: column for at, column in coded.items()})
 
     def _if_blank(self, row: Any) -> str:
-        return "error" if row.text.replace(self.separator, "").strip() else "skip"
+        cells = set(map(str.strip, row.text.split(self.separator)))
+        return "skip" if cells <= {"", '""'} else "error"
 
-    def _checked_rows(self) -> Iterator[list[str]]:
-        """The rows one by one, which finds the line of a fault. Arrow does not tell it."""
-        for line, row in self.file.rows_from(self.start, self.separator):
-            if len(row) != len(self.names):
-                cause = f"the header has {len(self.names)} cells, and this row has {len(row)}"
-                raise self.source.fault(line, cause)
-            yield row
+    def _uneven_row(self, block: Block, otherwise: str) -> InputError:
+        for line, row in block.rows(self.source, self.separator):
+            if len(row) != len(self._all):
+                cause = f"the header has {len(self._all)} cells, and this row has {len(row)}"
+                return self.source.fault(line, cause)
+        return InputError(f"{self.source}: {otherwise}")
+
+    def _refuse_second_header(self, block: Block, columns: dict[int, pa.DictionaryArray]) -> None:
+        """Files that were joined end to end have one, which would pass for a transaction."""
+
+        def is_name(at: int) -> pa.Array:
+            cells = pc.utf8_trim(columns[at].dictionary, '\ufeff" ')
+            return pc.equal(cells, self._header[at]).take(columns[at].indices)
+
+        if len(columns) > 1 and (same := _in_all(is_name, list(columns))) is not None:
+            line = self._line_in(block, pc.indices_nonzero(same)[0].as_py())
+            raise self.source.fault(line, "the header comes again; remove this line")
 
 
-def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> tuple[int, str, list[Hashable]]:
-    """The position, separator and cells of the first line with the most of the `wanted` names.
+def _in_all(test: Callable[[Any], pa.Array], columns: Sequence[Any]) -> pa.Array | None:
+    """The rows that pass a test in all columns, or None once it is clear that there are none."""
+    passed: Any = True
+    for column in columns:
+        if not pc.any(passed := pc.and_(passed, test(column))).as_py():
+            return None
+    return passed
+
+
+def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> Header:
+    """The first line with the most of the `wanted` names.
 
     If no line has any, it is the first of the widest that is mostly filled.
     """
-    best: tuple[int, str, list[Hashable]] = 0, ",", []
-    most = 0, 0, False
+    best, start, most = Header(0, ",", []), 0, (0, 0, False)
     for at, line in enumerate(file.head):
         separator = file.separator(line)
+        rows = csv.reader(file.head[at:], delimiter=separator, skipinitialspace=True)
         try:
-            row = next(csv.reader(file.head[at:], delimiter=separator, skipinitialspace=True))
+            names: list[Hashable] = list(map(label_of, next(rows)))
         except csv.Error as error:
-            raise file.source.fault(at + 1, str(error)) from None
-        names: list[Hashable] = list(map(label_of, row))
+            raise file.source.fault(file.first_line + at, str(error)) from None
         found = sum(bool(matching_columns(name, names)) for name in wanted)
         if not any(names):
             continue
         if (score := (found, len(names), 2 * sum(map(bool, names)) > len(names))) > most:
-            best, most = (at, separator, names), score
+            best, start, most = Header(at + rows.line_num, separator, names), at, score
         if wanted and found == len(wanted):
             break
-    if not any(best[2]):
+    if not any(best.cells):
         raise InputError(f"{file.source} is empty")
+    text = "".join(file.head[start : best.end]).encode()
+    if end_of_rows(text, best.separator) < len(text):
+        raise file.source.fault(file.first_line + start, OPEN_QUOTE)
     return best
-
-
-def _has_line_break(column: pa.ChunkedArray) -> bool:
-    # One search through each chunk's characters is much quicker than one for each cell.
-    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
-    return any(b"\n" in text or b"\r" in text for text in texts)
-
-
-def _unquoted(cell: str) -> str:
-    """Arrow takes a quote after a space for part of the text, so such a cell is read again."""
-    return ",".join(next(csv.reader([cell], skipinitialspace=True))) if cell[:2] == ' "' else cell

@@ -16,6 +16,7 @@ from patterns_jit.formats.files import TextFile
 SEPARATORS = "\t;,|"
 #: A header, and the evidence of a file's separator, must lie within this many lines.
 HEAD_LINES = 200
+OPEN_QUOTE = "a quote is opened and not closed"
 
 _QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
 _SNIFFED_CHARACTERS = 4096
@@ -54,7 +55,7 @@ def records(
             line += len(taken)
             taken.clear()
     except csv.Error as error:
-        cause = "a quote is opened and not closed" if len(taken) > 1 else str(error)
+        cause = OPEN_QUOTE if len(taken) > 1 else str(error)
         raise source.fault(line, cause) from None
 
 

@@ -1,16 +1,16 @@
 """Opening files: plain or gzipped, and written whole or not at all."""
 
 import codecs
-import gzip
 import io
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+
+from isal import igzip, igzip_lib
 
 from patterns_jit.errors import InputError
 
@@ -66,8 +66,8 @@ class TextFile:
         _refuse_workbook(self)
         try:
             with Path(self.path).expanduser().open("rb") as file:
-                yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                yield igzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        except (EOFError, igzip_lib.IsalError, igzip.BadGzipFile) as error:
             raise InputError(f"{self}: the gzip data is damaged or cut short ({error})") from None
         except UnicodeError:
             raise InputError(
@@ -76,12 +76,13 @@ class TextFile:
             ) from None
 
     @contextmanager
-    def open(self) -> Iterator[IO[str]]:
-        """The text, with its line ends as they are."""
+    def open(self, newline: str | None = None) -> Iterator[IO[str]]:
+        """The text. By default, every kind of line end becomes a line feed."""
         with self.open_bytes() as file:
             try:
                 utf8 = codecs.lookup(self.encoding or "utf-8").name == "utf-8"
-                text = io.TextIOWrapper(file, "utf-8-sig" if utf8 else self.encoding, newline="")
+                encoding = "utf-8-sig" if utf8 else self.encoding
+                text = io.TextIOWrapper(file, encoding, newline=newline)
             except LookupError:
                 raise InputError(f"unknown encoding: {self.encoding!r}") from None
             with text:
@@ -100,7 +101,7 @@ def create(target: Target) -> Iterator[Any]:
         special = path.exists() and not path.is_file()  # a pipe or a device cannot be replaced
         file: Any = stack.enter_context(path.open("wb") if special else _replacing(path.resolve()))
         if path.suffix.lower() == ".gz":
-            file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, mtime=0))
+            file = stack.enter_context(igzip.IGzipFile("", "wb", fileobj=file, mtime=0))
         yield file
 
 

@@ -118,8 +118,10 @@ def _number(text: np.ndarray, at: int) -> tuple[int, int, int]:
         at += 1
     if (byte == _LOWER_E) | (byte == _UPPER_E):
         direction = -1 if _byte(text, at + 1) == _MINUS else 1
-        start = at + 1 + (direction < 0 or _byte(text, at + 1) == _PLUS)
-        exponent, at = _label(text, start + (_byte(text, start) == _ZERO))
+        at = start = at + 1 + (direction < 0 or _byte(text, at + 1) == _PLUS)
+        while _byte(text, at) == _ZERO:
+            at += 1
+        exponent, at = _label(text, at)
         power += direction * exponent if exponent >= 0 and at > start else 999
     fits = -290 < power <= 0 or (power > 0 and digits * 10.0**power < _LARGEST)
     valid = n_digits > 0 and fits and not _in_label(_byte(text, at))
@@ -153,9 +155,8 @@ def scan(text: np.ndarray, layout: int, out: Scratch) -> tuple[int, int, int, in
 
     Returns a status, the position reached, and the numbers of lines, rows, cells, labels and times.
     """
-    at = n_lines = n_rows = n_cells = n_labels = n_times = len(
-        text[:0]
-    )  # a literal would compile callees twice
+    # A literal 0 would compile the callees twice.
+    at = n_lines = n_rows = n_cells = n_labels = n_times = len(text[:0])
     status = OK
     while at < len(text):
         at = _skip_blanks(text, at)

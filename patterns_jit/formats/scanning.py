@@ -1,17 +1,16 @@
 """Scanning a FIMI, quantities or SPMF utility file, block by block on all cores."""
 
 import re
-import threading
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from patterns_jit.data.amounts import numbers
-from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.formats import scan_kernels
+from patterns_jit.formats.blocks import parsed
 from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.scan_kernels import Scratch, copy_labels, scan
 
@@ -20,10 +19,7 @@ LAYOUTS = {
     "quantities": scan_kernels.QUANTITIES,
     "spmf-utility": scan_kernels.UTILITIES,
 }
-BLOCK_BYTES = 2**18
-MAX_LINE_BYTES = 2**26
 
-_FEW_BLOCKS = 2
 _CAUSES = {
     scan_kernels.STRAY: "{found!r} does not belong in a line of the format {format!r}",
     scan_kernels.NO_QUANTITY: "expected item:quantity, found {found!r}",
@@ -51,61 +47,31 @@ class Block(NamedTuple):
     names: list[tuple[str, str]]
 
 
-class _Fault(NamedTuple):
-    line: int
-    cause: str
-
-
-def whole_lines(read: Callable[[int], bytes], source: TextFile) -> Iterator[bytes]:
-    """The bytes of a file in blocks of whole lines, each ending in a line feed."""
-    rest = b""
-    while more := read(max(BLOCK_BYTES, len(rest))):
-        # A carriage return at the very end may be half of a line end.
-        cut = more.rfind(b"\n") + 1 or more.rfind(b"\r", 0, -1) + 1
-        if cut:
-            yield b"".join([rest, memoryview(more)[: cut - 1], b"\n"])
-        rest = more[cut:] if cut else rest + more
-        if len(rest) > MAX_LINE_BYTES:
-            raise InputError(
-                f"{source} has a line longer than the limit of {MAX_LINE_BYTES:,} bytes"
-            )
-    if rest:
-        yield rest + b"\n"
+class _Fault(InputError):
+    """Its arguments are a line, counted from the start of its block, and the cause."""
 
 
 def scan_blocks(texts: Iterator[bytes], format: str, source: TextFile) -> list[Block]:
     """Scan all `texts`. The first malformed line is an error."""
-    head = list(islice(texts, _FEW_BLOCKS + 1))
-    numbered, turn = enumerate(chain(head, texts)), threading.Lock()
-    scanned: dict[int, Block | _Fault] = {}
-    failed = threading.Event()
-
-    def work(_: int) -> Iterator[None]:
-        # Threads take turns at the file, so one unpacks while the others scan.
-        scratch = _scratch(0)
-        while not failed.is_set():
-            with turn:
-                position, text = next(numbered, (0, b""))
-            if not text:
-                return
-            if len(scratch.slots) <= len(text) // 2:
-                scratch = _scratch(len(text))
-            scanned[position] = _scan_block(text, format, scratch)
-            if isinstance(scanned[position], _Fault):
-                failed.set()
-            yield None
-
-    runner = Runner(progress=False)
-    if len(head) > _FEW_BLOCKS:
-        list(runner.run(lambda: work, range(runner.cores), label="reading"))
-    else:  # starting a thread would take as long as the scan
-        list(work(0))
     blocks: list[Block] = []
-    for _, block in sorted(scanned.items()):
-        if isinstance(block, _Fault):
-            raise source.fault(sum(done.n_lines for done in blocks) + block.line, block.cause)
-        blocks.append(block)
+    try:
+        blocks.extend(parsed(texts, partial(_Scanner, format)))
+    except _Fault as fault:
+        line, cause = fault.args
+        raise source.fault(sum(block.n_lines for block in blocks) + line, cause) from None
     return blocks
+
+
+class _Scanner:
+    """Scans one block after another in the same scratch arrays."""
+
+    def __init__(self, format: str) -> None:
+        self._format, self._scratch = format, _scratch(0)
+
+    def __call__(self, text: bytes) -> Block:
+        if len(self._scratch.slots) <= len(text) // 2:
+            self._scratch = _scratch(len(text))
+        return _scan_block(text, self._format, self._scratch)
 
 
 def _scratch(n_bytes: int) -> Scratch:
@@ -114,14 +80,14 @@ def _scratch(n_bytes: int) -> Scratch:
     return Scratch(*(np.empty(size, dtype) for dtype in types))
 
 
-def _scan_block(text: bytes, format: str, out: Scratch) -> Block | _Fault:
+def _scan_block(text: bytes, format: str, out: Scratch) -> Block:
     out.slots.fill(0)
     status, at, n_lines, n_rows, n_cells, n_labels, n_times = scan(
         np.frombuffer(text, np.uint8), LAYOUTS[format], out
     )
     if status != scan_kernels.OK:
         found = _FOUND.findall(text, at, at + 40)[0].decode(errors="replace")
-        return _Fault(n_lines + 1, _CAUSES[status].format(found=found, format=format))
+        raise _Fault(n_lines + 1, _CAUSES[status].format(found=found, format=format))
     n_values = 0 if format == "fimi" else n_cells
     values, powers = out.digits[:n_values], out.powers[:n_values]
     if powers.any():  # dividing by an exact power of ten rounds as parsing the decimal does

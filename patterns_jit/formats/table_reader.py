@@ -2,16 +2,20 @@
 
 from typing import Any
 
-import pandas as pd
-
 from patterns_jit.data.database import Database
-from patterns_jit.data.frames import matching_columns
+from patterns_jit.data.frames import loosely, matching_columns
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
-from patterns_jit.data.tables import Columns, categorical_database, table_database
+from patterns_jit.data.tables import (
+    Columns,
+    categorical_database,
+    lines_database,
+    records_database,
+    table_database,
+)
 from patterns_jit.errors import InputError
 from patterns_jit.formats.csv_baskets import basket_entries
-from patterns_jit.formats.csv_file import CsvFile
+from patterns_jit.formats.csv_file import CsvFile, open_csv
 from patterns_jit.formats.csv_table import CsvTable, header_of
 from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.parquet import parquet_file
@@ -24,41 +28,36 @@ def read_csv(
     source: TextFile, format: str | None, named: dict[str, Any], profits: Lookup, taxonomy: Any
 ) -> Database:
     """Read baskets, or a table by its `named` columns."""
-    file = CsvFile(source)
-    if format in (None, "table") and not named.keys() >= _KEYS:
-        named = _with_plain_names(named, header_of(file, sorted(_KEYS))[2], profits)
-    if format is None and not named:
-        _refuse_table(file)
-        format = "baskets"
-    if format == "baskets":
-        origin = Origin(format, encoding=source.encoding, separator=file.basket_separator)
-        rows, labels = basket_entries(file)
-        return Database.from_entries(
-            rows, labels, profits=profits, taxonomy=taxonomy, origin=origin
-        )
-    if format == "categorical":
-        table = CsvTable(file, [])
-        names = table.names
-        frame = pd.DataFrame(dict(enumerate(map(table.labels, names)))).set_axis(names, axis=1)
-        database = categorical_database(frame, profits, taxonomy)
-        header = None if any("=" in str(name) for name in names) else names
-        database.origin = Origin("table", None, source.encoding, table.separator, columns=header)
-        return database
-    columns, taxonomy = Columns.of(taxonomy, **named)
-    table = CsvTable(file, columns.names)
-    columns = columns.among(table.names)
-    numeric = columns.quantity, columns.profit, columns.utility
-    read = [name for name in table.names if name in columns.names]
-    frame = pd.DataFrame(
-        {name: (table.numbers if name in numeric else table.labels)(name) for name in read},
-        copy=False,
-    )
-    database = table_database(
-        frame, columns, profits, taxonomy, lambda row: f"{source}, line {table.line(row)}"
-    )
+    with open_csv(source) as file:
+        unnamed, top = _KEYS - named.keys(), loosely("".join(file.head))
+        if format in (None, "table") and unnamed and all(key in top for key in unnamed):
+            named = _with_plain_names(named, header_of(file, sorted(_KEYS)).cells, profits)
+        if format is None and not named:
+            _refuse_table(file)
+            format = "baskets"
+        if format == "baskets":
+            return _baskets(file, profits, taxonomy)
+        if format == "categorical":
+            return _records(CsvTable(file, []), profits, taxonomy)
+        columns, taxonomy = Columns.of(taxonomy, **named)
+        table = CsvTable(file, columns.names)
+    database = lines_database(table, columns.among(table.names), profits, taxonomy)
     database.origin = database.origin._replace(
         encoding=source.encoding, separator=table.separator, decimal=source.decimal or "."
     )
+    return database
+
+
+def _baskets(file: CsvFile, profits: Lookup, taxonomy: Lookup) -> Database:
+    origin = Origin("baskets", encoding=file.source.encoding, separator=file.basket_separator)
+    rows, labels = basket_entries(file)
+    return Database.from_entries(rows, labels, profits=profits, taxonomy=taxonomy, origin=origin)
+
+
+def _records(table: CsvTable, profits: Lookup, taxonomy: Lookup) -> Database:
+    database = records_database(table, profits, taxonomy)
+    header = None if any("=" in str(name) for name in table.names) else table.names
+    database.origin = Origin("table", None, table.source.encoding, table.separator, columns=header)
     return database
 
 

@@ -1,13 +1,12 @@
 """Databases from FIMI, quantities and SPMF utility files."""
 
-import codecs
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
 
+from patterns_jit.data.amounts import Amounts
 from patterns_jit.data.database import Database
 from patterns_jit.data.labels import in_label_order
 from patterns_jit.data.lookups import Lookup
@@ -15,9 +14,13 @@ from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
 from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError
+from patterns_jit.formats.blocks import whole_lines
 from patterns_jit.formats.files import TextFile
 from patterns_jit.formats.item_names import ItemNames
-from patterns_jit.formats.scanning import Block, scan_blocks, whole_lines
+from patterns_jit.formats.scanning import Block, scan_blocks
+
+#: A little under a power of two, which the size of the scratch arrays is.
+BLOCK_CHARACTERS = 250_000
 
 _DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
 _TABBED_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n\t]*\t[ \t]*\S+)")
@@ -27,7 +30,8 @@ _BLOCKS_IN_A_PIECE = 8
 
 def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: Lookup) -> Database:
     """Read a file. Without a `format`, its first transaction shows which it is."""
-    with _texts(source) as texts:
+    with source.open(newline="") as text:  # the scanner is quicker at line ends
+        texts = whole_lines(text, BLOCK_CHARACTERS, source)
         head, line = _first_line(texts)
         layout = format or _format_of(line)
         blocks = scan_blocks(chain(head, texts), layout, source)
@@ -54,26 +58,13 @@ def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: L
         rows,
         labels,
         quantity=values if layout == "quantities" else None,
-        utility=values if layout == "spmf-utility" else None,
+        utility=Amounts.of(values) if layout == "spmf-utility" else None,
         profits=profits,
         taxonomy=taxonomy,
         origin=Origin(
             layout, encoding=source.encoding, times=times if len(times) else None, numbers=numbers
         ),
     )
-
-
-@contextmanager
-def _texts(source: TextFile) -> Iterator[Iterator[bytes]]:
-    """A file as blocks of UTF-8."""
-    if source.encoding is None:
-        with source.open_bytes() as file:
-            if file.peek(3).startswith(codecs.BOM_UTF8):
-                file.read(3)
-            yield whole_lines(file.read, source)
-    else:
-        with source.open() as text:
-            yield whole_lines(lambda size: text.read(size).encode(), source)
 
 
 def _first_line(texts: Iterator[bytes]) -> tuple[list[bytes], str]:
@@ -154,6 +145,7 @@ def _rows(blocks: list[Block], positions: np.ndarray) -> Rows:
             positions[keys[at] :].take(blocks[at].codes, out=out, mode="wrap")
 
     first, *rest = spans(len(blocks), _BLOCKS_IN_A_PIECE)
-    recode(first)  # most files end here, and start no thread
-    Runner(progress=False).map(recode, rest, label="reading")
+    recode(first)
+    if rest:  # most files have none, and start no thread
+        Runner(progress=False).map(recode, rest, label="reading")
     return Rows.from_lengths(np.concatenate([block.lengths for block in blocks]), indices)

@@ -1,5 +1,7 @@
 """Slow, obvious readers, and databases as plain Python."""
 
+import csv
+import io
 import re
 from collections import Counter
 from itertools import pairwise
@@ -67,3 +69,18 @@ def quantities(db):
 
 def utilities(db):
     return _by_row(db, db.amounts.value(db.amounts.units))
+
+
+def csv_rows(text):
+    """The line and the stripped cells of each row that is not blank."""
+    lines = io.StringIO(text + "\n", newline=None).readlines()
+    rows, start = csv.reader([*lines, "\n"], skipinitialspace=True), 0
+    for row in rows:
+        if rows.line_num > start + 1:
+            try:
+                list(csv.reader(lines[start : rows.line_num], skipinitialspace=True, strict=True))
+            except csv.Error:
+                raise Malformed(start + 1) from None
+        if any(cells := [cell.strip() for cell in row]):
+            yield start + 1, cells
+        start = rows.line_num

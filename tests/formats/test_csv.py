@@ -1,4 +1,8 @@
 import gzip
+from collections import Counter, defaultdict
+from functools import partial
+from itertools import islice
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -7,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import patterns_jit as pj
+from patterns_jit.formats import csv_file
 from tests.formats import naive
 
 TABLE = 'Id,Note,Product,Qty,Price\n1,,007,2,1.5\n1,x,"tea, green",1,3\n2,,NA,-1,2\n1,,007,1,2\n'
@@ -184,16 +189,62 @@ def test_a_column_called_profit_is_never_passed_over_in_silence(file, name):
     assert pj.read(path, transaction="transaction", item="item").total_utility == 1
 
 
-@given(st.text('ab1,;" \r\n', max_size=30))
-def test_arrow_reads_baskets_as_the_standard_library_does(file, text):
-    def read(first):  # a quote after a space leaves the file to the standard library
-        path = file(first + text, "b.csv")
+@given(st.text('ab1,;""  \r\n\n', max_size=40), st.integers(1, 20))
+def test_baskets_are_read_as_the_standard_library_reads_them(file, text, block):
+    text = "z\n" + text
+    read = partial(pj.read, file(text, "b.csv"), format="baskets", separator=",", skip_lines=0)
+    with in_blocks_of(block):
         try:
-            return naive.quantities(pj.read(path, format="baskets", separator=",", skip_lines=0))
-        except pj.InputError as error:
-            return str(error)
+            expected = [Counter(filter(None, row)) for _, row in naive.csv_rows(text)]
+        except naive.Malformed as fault:
+            with pytest.raises(pj.InputError, match=f"line {fault}: a quote"):
+                read()
+        else:
+            assert naive.quantities(read()) == expected
 
-    assert read("z\n") == read(' "z"\n')
+
+CELL = st.sampled_from(
+    ["a", " b", "", '"a"', '  "a,b"', '"a, "', '"a\nb"', '"a,\r\n""b"""', 'a"', '"a" b', '"', " "]
+)
+
+
+@given(st.lists(st.tuples(CELL, CELL, CELL).map(",".join) | CELL, max_size=6), st.integers(1, 20))
+def test_tables_are_read_as_the_standard_library_reads_them(file, lines, block):
+    text = "\n".join(["transaction,note,item", "z,,z", *lines])
+    baskets, faults = defaultdict(Counter), []
+    try:
+        for line, row in islice(naive.csv_rows(text), 1, None):
+            if len(row) == 3 and row[0] and row[2]:
+                baskets[row[0]][row[2]] += 1
+            else:
+                faults.append(line)
+    except naive.Malformed as fault:
+        faults.append(fault)
+    with in_blocks_of(block):
+        if faults:
+            with pytest.raises(pj.InputError, match=f"line ({'|'.join(map(str, faults))}):"):
+                pj.read(file(text, "t.csv"))
+        else:
+            assert naive.quantities(pj.read(file(text, "t.csv"))) == list(baskets.values())
+
+
+def in_blocks_of(size):
+    return patch.multiple(csv_file, BLOCK_CHARACTERS=size, HEAD_LINES=1)
+
+
+def test_an_open_quote_is_refused_without_reading_on(file):
+    path = file('a,b\n"c\n' + "d\n" * 100 + 'e"\n', "b.csv")
+    assert len(pj.read(path, format="baskets")) == 2
+    limit = patch.object(csv_file, "MAX_WRAPPED_BYTES", 50)
+    with in_blocks_of(8), limit, pytest.raises(pj.InputError, match="line 2: a quote"):
+        pj.read(path, format="baskets")
+
+
+def test_numbers_of_every_spelling_share_a_column(file):
+    cells = ["2", " 3 ", "+4", "1e2", "\N{MINUS SIGN}1", str(2**53 + 1)]
+    rows = "".join(f"{at},a,{cell}\n" for at, cell in enumerate(cells))
+    table = pj.read(file("transaction,item,utility\n" + rows, "t.csv")).to_table()
+    assert table["utility"].tolist() == [2, 3, 4, 100, -1, 2**53 + 1]
 
 
 def test_a_first_basket_may_stand_alone_where_many_do(file):

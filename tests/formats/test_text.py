@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import patterns_jit as pj
-from patterns_jit.formats import scanning
+from patterns_jit.formats import blocks, text_reader
 from tests.formats import naive
 
 FORMATS = ["fimi", "quantities", "spmf-utility"]
@@ -40,7 +40,7 @@ def test_damaged_files_read_as_a_plain_parser_reads_them(file, format, data, blo
         expected = naive.parse(text, format)
     except naive.Malformed as fault:
         expected = f"line {fault}:"
-    with patch.object(scanning, "BLOCK_BYTES", block):
+    with patch.object(text_reader, "BLOCK_CHARACTERS", block):
         try:
             db = pj.read(file(text), format=format)
         except pj.InputError as error:
@@ -49,8 +49,9 @@ def test_damaged_files_read_as_a_plain_parser_reads_them(file, format, data, blo
             else:
                 assert not expected or "time field" in str(error) or "too large" in str(error)
             return
-    found = [{str(k): v for k, v in row.items() if v} for row in naive.utilities(db)]
-    assert found == [pytest.approx({k: v for k, v in row.items() if v}) for row in expected]
+    for row, meant in zip(naive.utilities(db), expected, strict=True):
+        found = dict.fromkeys(meant, 0) | {str(label): value for label, value in row.items()}
+        assert found == pytest.approx(meant)
 
 
 @given(st.binary(max_size=60), st.sampled_from([None, *FORMATS, "baskets", "categorical"]))
@@ -67,6 +68,7 @@ def test_any_bytes_give_a_database_or_a_clear_error(file, data, format):
         ("0 2 \n\n2 2\n", "fimi", [{0: 1, 2: 1}, {2: 2}]),
         ("\ufeff# note\r\n3:2 1:5", "quantities", [{1: 5, 3: 2}]),
         ("% note\n1:10:10\n2 1:5:-3 5\n", "spmf-utility", [{1: 10}, {1: 5, 2: -3}]),
+        ("1:2.5E001 2:1e-000\n", "quantities", [{1: 25, 2: 1}]),
         ("7 007 NA\n", "fimi", [{"7": 1, "007": 1, "NA": 1}]),
         ("-1 3000000000\n", "fimi", [{-1: 1, 3_000_000_000: 1}]),
     ],
@@ -102,8 +104,11 @@ def test_a_bad_file_is_named_with_its_line_and_the_cause(file, content, message)
 
 
 def test_a_line_past_the_limit_is_refused(file):
-    limits = patch.multiple(scanning, BLOCK_BYTES=8, MAX_LINE_BYTES=100)
-    with limits, pytest.raises(pj.InputError, match="limit of 100 bytes"):
+    limits = (
+        patch.object(text_reader, "BLOCK_CHARACTERS", 8),
+        patch.object(blocks, "MAX_LINE_CHARACTERS", 99),
+    )
+    with limits[0], limits[1], pytest.raises(pj.InputError, match="limit of 99 characters"):
         pj.read(file("1 " * 200))
 
 
