@@ -10,7 +10,7 @@ import click
 import patterns_jit as pj
 from patterns_jit.data.escaping import printable
 from patterns_jit.errors import InputError
-from patterns_jit.formats.files import Target, TextFile
+from patterns_jit.formats.files import TABLE_SUFFIXES, Target, TextFile, suffix
 
 if TYPE_CHECKING:
     from patterns_jit.data.database import Database
@@ -51,6 +51,12 @@ class Job:
 
     def read_sanitized(self, path: str) -> "Database":
         """What `hide` wrote has no heading, and the audit lends it the original's lookups."""
+        from patterns_jit.formats.text_reader import is_numbered_text
+
+        source = TextFile(path, self._reading.get("encoding"))
+        # A pipe cannot be looked at twice.
+        if suffix(path) not in TABLE_SUFFIXES and Path(path).is_file() and is_numbered_text(source):
+            return self.read(path, **dict.fromkeys(set(_READING) - {"encoding"}))
         columns = self._reading.get("taxonomy")
         groups = columns if isinstance(columns, list) else None
         return self.read(path, skip_lines=0, profits=None, taxonomy=groups)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from numbers import Real
 from typing import Any
 
@@ -21,6 +21,7 @@ MOST_DIGITS = 18
 _MOST_LABELS_TO_COMPARE = 20_000
 _SCALARS = np.number, np.str_, np.bool_
 PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
+_NO_INTEGER = re.compile(rf" (?!(?:{PLAIN_INTEGER.pattern})(?: |\Z))")
 
 
 def plain(label: Any) -> Hashable:
@@ -49,21 +50,29 @@ def typed_label(text: str) -> Hashable:
     return int(text) if PLAIN_INTEGER.fullmatch(text) else text
 
 
+def typed_labels(texts: list[str]) -> list[Any]:
+    """`typed_label` of each. One search settles it where all are integers, but for a header."""
+    rest = " ".join(["", *texts[1:]])
+    if rest and rest.count(" ") == len(texts) - 1 and not _NO_INTEGER.search(rest):
+        return [typed_label(texts[0]), *map(int, texts[1:])]
+    return list(map(typed_label, texts))
+
+
 def sort_key(label: Hashable) -> tuple[int, Any]:
     """Orders labels of mixed types: numbers, then text, then the rest."""
-    if isinstance(label, Real):
-        return 0, label
-    return (1, label) if isinstance(label, str) else (2, repr(label))
+    if isinstance(label, str):
+        return 1, label
+    return (0, label) if isinstance(label, Real) else (2, repr(label))
 
 
 def in_label_order(labels: Sequence[Hashable]) -> tuple[np.ndarray, np.ndarray]:
     """Distinct labels, sorted, and the new position of each."""
     alike = set(map(type, labels)) in ({int}, {str})
     keys: Sequence[Any] = labels if alike else list(map(sort_key, labels))
-    order = sorted(range(len(labels)), key=keys.__getitem__)
+    order = np.array(sorted(range(len(labels)), key=keys.__getitem__), np.intp)
     positions = np.empty(len(labels), np.int32)
     positions[order] = np.arange(len(labels))
-    return label_array(map(labels.__getitem__, order)), positions
+    return read_only(label_array(labels)[order]), positions
 
 
 def check_distinct(labels: np.ndarray) -> None:
@@ -105,6 +114,9 @@ class LabelIndex:
         for alias, positions in self._aliases.items():
             text = self._text(alias)
             found[text] = (*found.get(text, ()), *positions)
+        with suppress(TypeError):  # one look at all the labels mostly shows that there are none
+            if self._text(whole := " ".join(self.labels.tolist())) == whole:
+                return found
         for label, position in self._exact.items():
             short = type(label) is int and abs(label) < 10**MOST_DIGITS
             if not short and (text := self._text(label)) != label:
@@ -129,9 +141,13 @@ class LabelIndex:
     def positions(self, labels: Sequence[Any], *, strict: bool = True) -> np.ndarray:
         """The position of each label. An unknown one is an error, or -1 where not `strict`."""
         try:
-            return np.fromiter(map(self._exact.__getitem__, labels), np.int32, len(labels))
-        except (KeyError, TypeError):
-            positions = np.fromiter(map(self.find, labels), np.int32, len(labels))
+            positions = np.fromiter(map(self._exact.get, labels, repeat(-1)), np.int32, len(labels))
+        except TypeError:  # `find` names the one that cannot be a label
+            positions = np.full(len(labels), -1, np.int32)
+        only_integers = self.labels.dtype != object and not self._aliases
+        for at in np.flatnonzero(positions < 0).tolist():
+            if not (only_integers and type(labels[at]) is int):
+                positions[at] = self.find(labels[at])
         if strict and (positions < 0).any():
             raise self._unknown([labels[at] for at in np.flatnonzero(positions < 0).tolist()])
         return positions

@@ -33,8 +33,8 @@ class Origin(NamedTuple):
     decimal: str = "."
     #: The time field of each transaction of an SPMF file.
     times: np.ndarray | None = None
-    #: The number that stands for each label, in a file that names its items in @ITEM lines.
-    numbers: Mapping[Hashable, Hashable] | None = None
+    #: The labels of a file that has @ITEM lines, and Arrow's text of the number of each.
+    numbers: tuple[np.ndarray, Any] | None = None
     #: The header of a CSV file of records, whose items are ``column=value``.
     columns: Sequence[Hashable] | None = None
     #: Whether hiding made it, so that a format which drops amounts would show the secrets.

@@ -47,15 +47,7 @@ class Taxonomy:
         self.labels, self.parent, self.n_items = labels, parent.astype(np.int32), n_items
         self.aliases = aliases or {}
         self.index = LabelIndex(labels, aliases)
-        self.depth = np.ones(len(labels), np.int32)
-        below = np.flatnonzero(parent >= 0)
-        above = parent[below]
-        while len(below):
-            self.depth[below] += 1
-            if self.depth[below[0]] > MAX_DEPTH:
-                raise InputError(f"the taxonomy is more than {MAX_DEPTH} levels deep")
-            above = parent[above]
-            below, above = below[above >= 0], above[above >= 0]
+        self.depth = _depths(self.parent)
         self.n_levels = int(self.depth.max(initial=1))
 
     @classmethod
@@ -97,10 +89,11 @@ class Taxonomy:
         """The node that stands for each item at a level: its ancestor there, or itself."""
         if whole_number("a level", depth, least=1) > self.n_levels:
             raise InputError(f"there is no level {depth}: levels run from 1 to {self.n_levels}")
-        nodes = np.arange(self.n_items, dtype=np.int32)
-        for _ in range(self.n_levels - int(depth)):
-            nodes = np.where(self.depth[nodes] > depth, self.parent[nodes], nodes)
-        return nodes
+        nodes = np.arange(len(self.labels), dtype=np.int32)
+        nodes = np.where(self.depth > depth, self.parent, nodes)
+        for _ in range((self.n_levels - int(depth)).bit_length()):  # each step is twice as long
+            nodes = nodes[nodes]
+        return nodes[: self.n_items]
 
     def cut(self, depth: int) -> "Taxonomy":
         """The taxonomy whose items are the nodes of a level, in the order of their numbers."""
@@ -142,6 +135,17 @@ class Taxonomy:
                 raise InputError(
                     f"an itemset cannot hold both {child!r} and its group {ancestor!r}"
                 )
+
+
+def _depths(parent: np.ndarray) -> np.ndarray:
+    """Each round doubles how far a node has looked up, so a long chain takes few."""
+    depth, above = np.ones(len(parent), np.int32), parent.copy()
+    while len(below := np.flatnonzero(above >= 0)):
+        depth[below] += depth[above[below]]
+        above[below] = above[above[below]]
+        if depth.max() > MAX_DEPTH:
+            raise InputError(f"the taxonomy is more than {MAX_DEPTH} levels deep")
+    return depth
 
 
 def _numbered_edges(

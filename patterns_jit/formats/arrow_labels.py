@@ -1,6 +1,7 @@
 """Labels from texts that Arrow holds. Only those that need care are looked at in Python."""
 
 from collections.abc import Callable
+from unicodedata import is_normalized
 
 import numpy as np
 import pyarrow as pa
@@ -10,32 +11,39 @@ from patterns_jit.data.labels import PLAIN_INTEGER
 from patterns_jit.data.rows import read_only
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import one_spelling
-from patterns_jit.formats.lines import texts
+from patterns_jit.formats.lines import texts, unpacked
 
-_PLAIN_CELL = "[!-&(-~]([ -~]*[!-~])?"  # ASCII, with no outer space and no apostrophe first
+# No outer space, and no apostrophe first.
+_PLAIN_CELL = r"[^'\pZ\p{Cc}](?:.*[^\pZ\p{Cc}])?"
+_PLAIN_ASCII = "[!-&(-~](?:[ -~]*[!-~])?"
 
 
 def mended(cells: pa.Array, plain: str, mend: Callable[[str], str]) -> pa.Array:
     """`cells`, with `mend` applied to those that the pattern `plain` does not match."""
     cells = cells.cast(pa.large_string())
     odd = pc.invert(pc.match_substring_regex(cells, rf"\A(?:{plain})\z"))
-    return pc.replace_with_mask(cells, odd, texts(map(mend, cells.filter(odd).to_pylist())))
+    if not odd.true_count:
+        return cells
+    try:
+        return pc.replace_with_mask(cells, odd, texts(map(mend, cells.filter(odd).to_pylist())))
+    except UnicodeEncodeError as error:
+        raise InputError(f"the label {error.object!r} is not valid Unicode") from None
 
 
 def typed(cells: pa.Array) -> pa.Array:
     """Integers if all the texts are plainly written so, and else the texts."""
-    whole = pc.match_substring_regex(cells, rf"\A(?:{PLAIN_INTEGER.pattern})\z")
-    return cells if whole.false_count else cells.cast(pa.int64())
+    for some in cells[:1], cells:  # the first mostly settles it
+        if pc.match_substring_regex(some, rf"\A(?:{PLAIN_INTEGER.pattern})\z").false_count:
+            return cells
+    return cells.cast(pa.int64())
 
 
 def labels_in(cells: pa.Array) -> pa.Array:
     """The label in each cell of a CSV file, or null where it is blank."""
     if (labels := typed(cells)).type == pa.int64():  # ids are many, and mostly plain integers
         return labels
-    try:
-        labels = mended(cells, _PLAIN_CELL, one_spelling())
-    except UnicodeEncodeError as error:
-        raise InputError(f"the label {error.object!r} is not valid Unicode") from None
+    one_encoding = is_normalized("NFC", str(unpacked(cells)[1], "utf-8"))
+    labels = mended(cells, _PLAIN_CELL if one_encoding else _PLAIN_ASCII, one_spelling())
     return typed(pc.if_else(is_blank(cells), pa.nulls(len(cells), labels.type), labels))
 
 

@@ -1,6 +1,7 @@
 """CSV files with one basket on each line."""
 
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from patterns_jit.formats.csv_file import Block, CsvFile, arrow_cells
 from patterns_jit.formats.delimited import SEPARATORS
 
 _END = b"\xff"
+_HEADING_LINES = 3
 _MANY_ROWS = 10
 _FEW_LONE_ROWS = 0.2
 
@@ -54,18 +56,25 @@ def _cells(block: Block, separator: str) -> tuple[pa.DictionaryArray, np.ndarray
 
 
 def _refuse_heading(file: CsvFile, rows: Rows, labels: np.ndarray) -> None:
-    """A first row that shares no label with any other, where that is rare, may be a heading."""
+    """A first row that shares no label may be a heading: where that is rare, or it is set apart."""
     first, uses = rows.row(0), np.zeros(len(labels), np.int64)
     np.add.at(uses, rows.indices, 1)
-    if rows.n_rows < _MANY_ROWS or uses[np.unique(first)].sum() > len(first):
+    if uses[np.unique(first)].sum() > len(first):
         return
-    shared = (uses > 1)[rows.indices]
-    if np.mean(rows.sums(shared) == 0) <= _FEW_LONE_ROWS:
+    lone = rows.sums((uses > 1)[rows.indices]) == 0
+    if (rows.n_rows >= _MANY_ROWS and lone.mean() <= _FEW_LONE_ROWS) or _is_set_apart(file):
         raise InputError(
             f"{file.source} starts with {listing(labels[first].tolist(), 3)}, which is on no "
             "other line and may be a heading; give its number of lines with skip_lines=, or 0 if "
             "it is a basket"
         )
+
+
+def _is_set_apart(file: CsvFile) -> bool:
+    """Whether the only blank lines come below the first few, and above more than those."""
+    runs = groupby(file.head, lambda line: bool(line.replace(file.basket_separator, "").strip()))
+    sizes = [len(list(lines)) for filled, lines in runs if filled]
+    return len(sizes) == 2 and sizes[0] <= _HEADING_LINES and sizes[0] < sizes[1]
 
 
 def _check_separator(file: CsvFile, separator: str) -> None:

@@ -33,7 +33,9 @@ class Block(NamedTuple):
 
     def rows(self, source: TextFile, separator: str) -> Iterator[tuple[int, list[str]]]:
         """The rows with their lines, which Arrow does not tell. For wording a fault."""
-        return records(source, io.StringIO(self.text.decode()), separator, self.first_line)
+        return records(
+            source, list(map(bytes.decode, io.BytesIO(self.text))), separator, self.first_line
+        )
 
 
 class CsvFile:

@@ -170,9 +170,12 @@ def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> Header:
         separator = file.separator(line)
         rows = csv.reader(file.head[at:], delimiter=separator, skipinitialspace=True)
         try:
-            names: list[Hashable] = list(map(label_of, next(rows)))
+            row = next(rows)
         except csv.Error as error:
             raise file.source.fault(file.first_line + at, str(error)) from None
+        if (len(wanted), len(row), True) <= most:
+            continue
+        names: list[Hashable] = list(map(label_of, row))
         found = sum(bool(matching_columns(name, names)) for name in wanted)
         if not any(names):
             continue

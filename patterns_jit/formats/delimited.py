@@ -35,28 +35,21 @@ def separator_of(line: str, candidates: str = SEPARATORS) -> str:
 
 
 def records(
-    source: TextFile, lines: Iterable[str], separator: str, first: int = 1
+    source: TextFile, lines: list[str], separator: str, first: int = 1
 ) -> Iterator[tuple[int, list[str]]]:
     """The number of the first line, and the cells, of each row that is not blank."""
-    taken: list[str] = []
-
-    def remembered() -> Iterator[str]:
-        for text in lines:
-            taken.append(text)
-            yield text
-
-    line, read = first, partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    rows, start = read(lines), 0
     try:
-        for row in read(remembered()):
-            if len(taken) > 1:  # a line break in a cell, or a stray quote that swallowed lines
-                next(read(taken, strict=True))
-            if any(map(str.strip, row)):
-                yield line, row
-            line += len(taken)
-            taken.clear()
+        for row in rows:
+            if rows.line_num > start + 1:  # a line break in a cell, or a stray quote
+                next(read(lines[start : rows.line_num], strict=True))
+            if "".join(row).strip():
+                yield first + start, row
+            start = rows.line_num
     except csv.Error as error:
-        cause = OPEN_QUOTE if len(taken) > 1 else str(error)
-        raise source.fault(line, cause) from None
+        cause = OPEN_QUOTE if rows.line_num > start + 1 else str(error)
+        raise source.fault(first + start, cause) from None
 
 
 def label_of(cell: str) -> str:

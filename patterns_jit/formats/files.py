@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from isal import igzip, igzip_lib
+from isal import igzip, isal_zlib
 
 from patterns_jit.errors import InputError
 
@@ -67,7 +67,7 @@ class TextFile:
         try:
             with Path(self.path).expanduser().open("rb") as file:
                 yield igzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        except (EOFError, igzip_lib.IsalError, igzip.BadGzipFile) as error:
+        except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:  # type: ignore[misc]
             raise InputError(f"{self}: the gzip data is damaged or cut short ({error})") from None
         except UnicodeError:
             raise InputError(

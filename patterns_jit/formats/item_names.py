@@ -1,16 +1,20 @@
 """The names that an SPMF file gives its numbers, in lines such as ``@ITEM=1=apple``."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from patterns_jit.data.escaping import unguarded
 from patterns_jit.data.lookups import Lookup, parent_table, profit_table
+from patterns_jit.data.rows import read_only
 from patterns_jit.errors import InputError
+from patterns_jit.formats.arrow_labels import in_order, is_blank, mended
 from patterns_jit.formats.files import TextFile
+from patterns_jit.formats.lines import glued, number_texts, picked, texts
 
 
 class ItemNames:
@@ -19,48 +23,65 @@ class ItemNames:
     A name that two numbers in use share gets the number added, as in ``orange (2)``.
     """
 
-    def __init__(
-        self, source: TextFile, lines: list[tuple[str, str]], items: np.ndarray, tree: Lookup
-    ) -> None:
-        names = {number: unguarded(name) for number, name in lines if name}
-        for number, name in lines if len(names) < len(lines) else ():
-            if name and names[number] != unguarded(name):
-                raise InputError(
-                    f"{source}: item {number!r} is named {name!r} and {names[number]!r}"
-                )
-        self._names = names
+    def __init__(self, source: TextFile, lines: list[str], items: np.ndarray, tree: Lookup) -> None:
+        self._named, self._names = _declared(source, lines)
         parents = {} if tree is None else parent_table(tree, items)
         if not isinstance(parents, Mapping):
             raise InputError("a file with @ITEM lines takes a taxonomy of child, parent lines")
-        nodes = [] if not parents or self._is_by_name(parents) else [*parents, *parents.values()]
-        numbers = list(map(str, items.tolist()))
-        numbers += sorted((names.keys() & map(str, nodes)).difference(numbers)) if nodes else []
-        labels = list(map(names.get, numbers, numbers))
-        if len(uses := Counter(labels)) < len(labels):
-            labels = [
-                f"{label} ({number})" if uses[label] > 1 and number in names else label
-                for number, label in zip(numbers, labels, strict=True)
-            ]
-        #: The label of each of `items`, and the number of each label.
-        self.items = labels[: len(items)]
-        self.numbers: dict[Hashable, Hashable] = dict(zip(labels, numbers, strict=True))
-        self.taxonomy = (
-            {self._label(a): self._label(b) for a, b in parents.items()} if nodes else parents
-        )
+        numbers = texts(items.tolist()) if items.dtype == object else number_texts(items)
+        if by_number := bool(parents) and not self._is_by_name(parents):
+            nodes = texts(map(str, {*parents, *parents.values()}))
+            groups = pc.and_not(pc.is_in(self._named, nodes), pc.is_in(self._named, numbers))
+            numbers = pa.concat_arrays([numbers, self._named.filter(groups)])
+        names = self._names.take(pc.index_in(numbers, self._named))
+        labels, positions = in_order(pc.coalesce(names, numbers))
+        if len(labels) < len(numbers):
+            shared = pa.array(np.bincount(positions)[positions] > 1)
+            names = pc.if_else(shared, glued(names, " (", numbers, ")"), names)
+            labels, positions = in_order(pc.coalesce(names, numbers))
+        #: The labels of items and groups, and the number of each.
+        self.numbers = labels[positions], numbers
+        is_item = np.zeros(len(labels), bool)
+        is_item[positions[: len(items)]] = True
+        #: The sorted labels of the items, and the position among them of each of `items`.
+        self.items = read_only(labels[is_item])
+        self.positions = (np.cumsum(is_item, dtype=np.int32) - 1)[positions[: len(items)]]
+        self.taxonomy = parents
+        if by_number:
+            pairs = zip(self._labelled(parents), self._labelled(parents.values()), strict=True)
+            self.taxonomy = dict(pairs)
 
-    @cached_property
-    def _labels(self) -> dict[Hashable, Hashable]:
-        return {number: label for label, number in self.numbers.items()}
-
-    def _label(self, number: Any) -> Any:
-        return self._labels.get(str(number), number)
-
-    def profits(self, profits: Lookup, items: np.ndarray) -> Lookup:
-        table = None if profits is None else profit_table(profits, items)
+    def profits(self, profits: Lookup) -> Lookup:
+        table = None if profits is None else profit_table(profits, self.items)
         if table is None or self._is_by_name(table):
             return table
-        return {self._label(item): profit for item, profit in table.items()}
+        return dict(zip(self._labelled(table), table.values(), strict=True))
+
+    @cached_property
+    def _label_of(self) -> dict[str, Hashable]:
+        labels, numbers = self.numbers
+        return dict(zip(numbers.to_pylist(), labels.tolist(), strict=True))
+
+    def _labelled(self, numbers: Collection[Any]) -> Iterator[Any]:
+        return map(self._label_of.get, map(str, numbers), numbers)
 
     def _is_by_name(self, table: Mapping[Hashable, Any]) -> bool:
         """A table that uses the names may have others, such as 7, that only look like numbers."""
-        return not set(self._names.values()).difference(self._names).isdisjoint(map(str, table))
+        keys = texts(map(str, table))
+        return bool(pc.is_in(keys.filter(pc.is_in(keys, self._names)), self._named).false_count)
+
+
+def _declared(source: TextFile, lines: list[str]) -> tuple[pa.Array, pa.Array]:
+    """The numbers and the names, from texts of ``number=name`` lines."""
+    pairs = pc.split_pattern(pc.split_pattern(texts(lines), "\n").flatten(), "=", max_splits=1)
+    cells = pc.utf8_trim_whitespace(pairs.flatten())
+    numbers, names = (picked(cells, np.arange(at, len(cells), 2)) for at in (0, 1))
+    filled = pc.invert(is_blank(names))
+    numbers, names = numbers.filter(filled), mended(names.filter(filled), "[^'].*", unguarded)
+    if len(distinct := numbers.unique()) == len(numbers):
+        return numbers, names
+    firsts = names.take(pc.index_in(numbers, numbers))
+    for at in pc.indices_nonzero(pc.not_equal(firsts, names))[:1].to_pylist():
+        number, first, other = (column[at].as_py() for column in (numbers, firsts, names))
+        raise InputError(f"{source}: item {number!r} is named {first!r} and {other!r}")
+    return distinct, names.take(pc.index_in(distinct, numbers))

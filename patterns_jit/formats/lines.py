@@ -24,8 +24,9 @@ def batches(rows: Rows) -> list[tuple[int, int]]:
 
 # Arrays are made from buffers, since `pa.array` and `pa.scalar` take the time to import pandas.
 def texts(values: Iterable[str]) -> pa.Array:
-    encoded = [text.encode() for text in values]
-    buffers = pa.py_buffer(offsets(list(map(len, encoded)))), pa.py_buffer(b"".join(encoded))
+    encoded = list(map(str.encode, values))
+    ends = offsets(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    buffers = pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))
     return pa.LargeStringArray.from_buffers(len(encoded), *buffers)
 
 
@@ -66,7 +67,7 @@ def glued(*parts: Any) -> pa.Array:
 
 
 def unpacked(lines: pa.Array) -> tuple[np.ndarray, memoryview]:
-    """The offsets and the bytes of texts that were just `glued`."""
+    """The offsets and the bytes of texts that are not a slice of others."""
     ends = np.frombuffer(lines.buffers()[1], np.int64, len(lines) + 1)
     return ends, memoryview(lines.buffers()[2])[: ends[-1]]
 

@@ -1,7 +1,7 @@
 """Profit tables and taxonomies from files."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cache, partial
 from itertools import dropwhile
 from operator import itemgetter
@@ -11,7 +11,7 @@ import numpy as np
 
 from patterns_jit.data.bulk import without_collection
 from patterns_jit.data.hierarchy import Path, completed, taxonomy_of_paths
-from patterns_jit.data.labels import LooseIndex, typed_label
+from patterns_jit.data.labels import LooseIndex, typed_labels
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import (
@@ -27,6 +27,7 @@ from patterns_jit.formats.files import PathLike, TextFile
 
 Row = tuple[int, list[str]]
 
+_PLAIN_TEXT = re.compile(r"[!#-&(-~\n]*")  # ASCII without spaces, quotes and apostrophes
 _NUMERIC = re.compile(r"\W*\d")
 
 
@@ -34,22 +35,20 @@ _NUMERIC = re.compile(r"\W*\d")
 def read_profits(path: PathLike, items: np.ndarray) -> dict[Hashable, Any]:
     """``item, profit`` lines. A header is passed over: no item's profit can go missing unseen."""
     source = TextFile.of(path)
-    profits: dict[Hashable, Any] = {}
     separator, rows = _rows(source, ["item", "profit"])
     refuse_thousands(source, separator, (row[-1] for _, row in rows))
-    label, number = _typing(items), cache(partial(number_of, decimal=source.decimal))
-    for line, row in dropwhile(lambda row: not _NUMERIC.match("".join(row[1][1:2])), rows):
+    rows = list(dropwhile(lambda row: not _NUMERIC.match("".join(row[1][1:2])), rows))
+    if not rows:
+        raise InputError(f"{source} has no line with an item and its profit")
+    number, profits = cache(partial(number_of, decimal=source.decimal)), []
+    for line, row in rows:
         try:
             if len(row) != 2:
                 raise ValueError(f"expected an item and its profit, found {len(row)} cells")
-            profit = number(row[1])
-            if (other := profits.setdefault(label(row[0]), profit)) != profit:
-                raise ValueError(f"{row[0]!r} has two profits: {other} and {profit}")
+            profits.append(number(row[1]))
         except ValueError as error:
             raise source.fault(line, str(error)) from None
-    if not profits:
-        raise InputError(f"{source} has no line with an item and its profit")
-    return profits
+    return _table(source, rows, _labels(rows, 0, items), profits, "profits")
 
 
 @without_collection()
@@ -62,24 +61,32 @@ def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Ta
     if len(rows[0][1]) > 2:
         return _from_columns(source, rows, items)
     # A header needs no care: it reads as one more edge, above none of the items.
-    parents: dict[Hashable, Any] = {}
-    label = _typing(items)
-    if alone := {row[0] for _, row in rows if len(row) == 1}:
+    if alone := {row[0] for _, row in rows if len(row) == 1}:  # those that have no parent
         alone &= {*map(str, items.tolist()), *(row[-1] for _, row in rows if row[1:])}
+        rows = [(n, row) for n, row in rows if row[1:] or not (row[0] in alone or row[0].isdigit())]
     for line, row in rows:
-        if len(row) == 1 and (row[0] in alone or row[0].isdigit()):
-            continue  # it has no parent
         if len(row) != 2 or not row[0]:
             raise source.fault(line, f"expected a child and its parent, found {row!r:.80}")
-        child, parent = label(row[0]), label(row[1])
-        if (other := parents.setdefault(child, parent)) != parent:
-            raise source.fault(line, f"{child!r} has two parents: {other!r} and {parent!r}")
-    return parents
+    return _table(source, rows, _labels(rows, 0, items), _labels(rows, 1, items), "parents")
 
 
-def _typing(items: np.ndarray) -> Callable[[str], Hashable]:
-    """What turns a cell into a label of the items' kind."""
-    return str if items.dtype == object else typed_label
+def _labels(rows: list[Row], column: int, items: np.ndarray) -> list[Any]:
+    """A column's cells, as labels of the items' kind."""
+    cells = [row[column] for _, row in rows]
+    return cells if items.dtype == object else typed_labels(cells)
+
+
+def _table(
+    source: TextFile, rows: list[Row], keys: list[Any], values: list[Any], what: str
+) -> dict[Hashable, Any]:
+    """A key may come again, but only with the same value."""
+    table = dict(zip(keys, values, strict=True))
+    if len(table) < len(keys):
+        firsts: dict[Hashable, Any] = {}
+        for (line, _), key, value in zip(rows, keys, values, strict=True):
+            if (first := firsts.setdefault(key, value)) != value:
+                raise source.fault(line, f"{key!r} has two {what}: {first!r} and {value!r}")
+    return table
 
 
 def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxonomy:
@@ -87,7 +94,7 @@ def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxon
     index = LooseIndex(items)
     if index.find(header[0]) >= 0:
         raise source.fault(line, "a taxonomy of more than two columns needs a header")
-    positions = index.positions([row[0] for _, row in body], strict=False)
+    positions = index.positions(_labels(body, 0, items), strict=False)
     if not len(known := np.flatnonzero(positions >= 0)):
         raise InputError(f"the first column of {source} holds no item of the data")
     if wide := next(((line, row) for line, row in body if len(row) > len(header)), None):
@@ -117,8 +124,11 @@ def _rows(source: TextFile, names: list[str]) -> tuple[str, list[Row]]:
         text = "".join(lines := file.readlines())
     last = next((line for line in reversed(lines) if line.strip()), "")
     separator = separator_of(last.strip("\r\n "), SEPARATORS + " ")
-    label = one_spelling() if "'" in text or not text.isascii() else str.strip
-    rows = [(line, list(map(label, row))) for line, row in records(source, lines, separator)]
+    rows = list(records(source, lines, separator))
+    if not _PLAIN_TEXT.fullmatch(text):
+        label = one_spelling() if "'" in text or not text.isascii() else str.strip
+        for _, row in rows:
+            row[:] = map(label, row)
     for at, (_, header) in enumerate(rows[:HEAD_LINES]):
         if set(names) <= set(header := list(map(str.casefold, header))):
             rows = rows[at + 1 :]

@@ -28,7 +28,7 @@ _CAUSES = {
     scan_kernels.UNEVEN: "the line does not have one utility for each item",
 }
 _FOUND = re.compile(rb"[^ \t\r\n]*")
-_NAME = re.compile(r"(?:\A|[\r\n])[ \t]*@ITEM=([^=\r\n]*)=([^\r\n]*)")
+_NAME = re.compile(r"\n[ \t]*@ITEM=([^=\n]*=.*)")
 
 
 class Block(NamedTuple):
@@ -43,8 +43,8 @@ class Block(NamedTuple):
     keys: np.ndarray
     #: Each of those labels, followed by a space.
     words: str
-    #: The (number, name) pairs of @ITEM lines.
-    names: list[tuple[str, str]]
+    #: The ``number=name`` of each @ITEM line, on a line of its own.
+    names: str
 
 
 class _Fault(InputError):
@@ -93,7 +93,6 @@ def _scan_block(text: bytes, format: str, out: Scratch) -> Block:
     if powers.any():  # dividing by an exact power of ten rounds as parsing the decimal does
         values = values * 10.0 ** np.maximum(powers, 0) / 10.0 ** np.maximum(-powers, 0)
     keys = out.keys[:n_labels].copy()
-    names = _NAME.findall(text.decode()) if b"@" in text and b"@ITEM=" in text else []
     return Block(
         n_lines,
         out.lengths[:n_rows].copy(),
@@ -102,8 +101,14 @@ def _scan_block(text: bytes, format: str, out: Scratch) -> Block:
         out.times[:n_times].copy(),
         keys,
         _words(text, out.starts[:n_labels][keys < 0]),
-        [(number.strip(), name.strip()) for number, name in names],
+        _names(text),
     )
+
+
+def _names(text: bytes) -> str:
+    if b"@" not in text:
+        return ""
+    return "\n".join(_NAME.findall("\n" + text.decode().replace("\r", "\n")))
 
 
 def _words(text: bytes, starts: np.ndarray) -> str:

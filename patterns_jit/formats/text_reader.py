@@ -8,7 +8,6 @@ import numpy as np
 
 from patterns_jit.data.amounts import Amounts
 from patterns_jit.data.database import Database
-from patterns_jit.data.labels import in_label_order
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
 from patterns_jit.data.rows import Rows, offsets, read_only
@@ -16,14 +15,15 @@ from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.errors import InputError
 from patterns_jit.formats.blocks import whole_lines
 from patterns_jit.formats.files import TextFile
-from patterns_jit.formats.item_names import ItemNames
 from patterns_jit.formats.scanning import Block, scan_blocks
 
 #: A little under a power of two, which the size of the scratch arrays is.
 BLOCK_CHARACTERS = 250_000
 
-_DATA_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n]*)")
+_DATA_LINE = re.compile(rb"(?>(?:\s*[#%@][^\r\n]*)*)\s*(\S[^\r\n]*)")
 _TABBED_LINE = re.compile(rb"(?:\A|[\r\n])[ \t]*([^\s#%@][^\r\n\t]*\t[ \t]*\S+)")
+_NUMBERED = re.compile(r"@CONVERTED_FROM_TEXT\n.*|[-+.e0-9: \n]+", re.DOTALL)
+_SHOWN_CHARACTERS = 4096
 _CSV_MARKS = ",", ";", "|", ' "'
 _BLOCKS_IN_A_PIECE = 8
 
@@ -41,11 +41,12 @@ def read_text(source: TextFile, format: str | None, profits: Lookup, taxonomy: L
         _refuse_lookalikes(source, line, head[-1], blocks)
     labels, positions = _labels(blocks)
     numbers = None
-    if declared := [line for block in blocks for line in block.names]:
+    if declared := [block.names for block in blocks if block.names]:
+        from patterns_jit.formats.item_names import ItemNames
+
         names = ItemNames(source, declared, labels, taxonomy)
-        labels, order = in_label_order(names.items)
-        positions, numbers = order[positions], names.numbers
-        profits, taxonomy = names.profits(profits, labels), names.taxonomy
+        labels, positions, numbers = names.items, names.positions[positions], names.numbers
+        profits, taxonomy = names.profits(profits), names.taxonomy
     rows = _rows(blocks, positions)
     values = np.concatenate([block.values for block in blocks])
     times = np.concatenate([block.times for block in blocks])
@@ -72,7 +73,7 @@ def _first_line(texts: Iterator[bytes]) -> tuple[list[bytes], str]:
     head = []
     for text in texts:
         head.append(text)
-        if line := _DATA_LINE.search(text):
+        if line := _DATA_LINE.match(text):
             return head, line[1].decode()
     return head, ""
 
@@ -118,9 +119,9 @@ def _labels(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray]:
     """The sorted labels, and the position among them of each key of each block."""
     keys = np.concatenate([block.keys for block in blocks])
     is_word = keys < 0
-    integers, integer_codes = np.unique(keys[~is_word], return_inverse=True)
+    integers, integer_codes = _distinct(keys[~is_word])
     if not is_word.any():
-        return read_only(integers), integer_codes.astype(np.int32)
+        return read_only(integers), integer_codes
     import pyarrow.compute as pc
 
     from patterns_jit.formats.arrow_labels import in_order, typed
@@ -131,6 +132,22 @@ def _labels(blocks: list[Block]) -> tuple[np.ndarray, np.ndarray]:
     keys[~is_word] = integer_codes
     keys[is_word] = np.arange(len(integers), len(positions))
     return labels, positions[keys]
+
+
+def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As ``np.unique`` with its inverse. Items are mostly numbered closely, and need no sorting."""
+    if (top := int(keys.max(initial=0))) > 8 * len(keys):
+        integers, codes = np.unique(keys, return_inverse=True)
+        return integers, codes.astype(np.int32)
+    seen = np.zeros(top + 1, bool)
+    seen[keys] = True
+    return np.flatnonzero(seen), np.cumsum(seen, dtype=np.int32)[keys] - 1
+
+
+def is_numbered_text(source: TextFile) -> bool:
+    """Whether a file starts as `write` starts those formats: with item names, or only numbers."""
+    with source.open() as text:
+        return bool(_NUMBERED.fullmatch(text.read(_SHOWN_CHARACTERS)))
 
 
 def _rows(blocks: list[Block], positions: np.ndarray) -> Rows:

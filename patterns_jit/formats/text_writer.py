@@ -72,16 +72,21 @@ def _utilities(database: Database, rows: Rows, cells: slice, tokens: Any) -> lis
 def _declare_items(database: Database, file: IO[bytes]) -> list[str]:
     """The token of each item. Labels that cannot be their own are declared in @ITEM lines."""
     labels, origin = database.items.tolist(), database.origin
-    words = origin.format not in (None, "baskets", "table") and all(map(_is_word, labels))
-    if origin.numbers is None and (words or database.items.dtype != object):
+    as_words = origin.format not in (None, "baskets", "table")
+    if origin.numbers is None and (
+        database.items.dtype != object or (as_words and all(map(_is_word, labels)))
+    ):
         return list(map(str, labels))
-    numbers = _numbered(labels, origin.numbers or {})
+    known = {}
+    if origin.numbers is not None:
+        known = dict(zip(origin.numbers[0].tolist(), origin.numbers[1].to_pylist(), strict=True))
+    numbers = _numbered(labels, known)
     sold = np.zeros(len(labels), bool)  # naming an item that hiding removed would give it away
     sold[database.cells.indices] = True
     lines = [f"@ITEM={numbers[at]}={guarded(labels[at])}\n" for at in np.flatnonzero(sold).tolist()]
     for group in database.taxonomy.labels[len(labels) :].tolist():
-        if origin.numbers and group in origin.numbers:
-            lines.append(f"@ITEM={origin.numbers[group]}={guarded(group)}\n")
+        if group in known:
+            lines.append(f"@ITEM={known[group]}={guarded(group)}\n")
     file.write("".join(["@CONVERTED_FROM_TEXT\n", *lines]).encode())
     return numbers
 
@@ -91,7 +96,7 @@ def _is_word(label: Hashable) -> bool:
     return text.isalnum() or (_WORD.fullmatch(text) is not None and guarded(text) == text)
 
 
-def _numbered(labels: list[Hashable], known: Mapping[Hashable, Hashable]) -> list[str]:
-    taken = set(map(str, known.values()))
+def _numbered(labels: list[Hashable], known: Mapping[Hashable, str]) -> list[str]:
+    taken = set(known.values())
     free = (number for number in map(str, count(1)) if number not in taken)
-    return [str(known[label]) if label in known else next(free) for label in labels]
+    return [known[label] if label in known else next(free) for label in labels]

@@ -79,6 +79,9 @@ def test_a_table_is_mined_hidden_and_audited(run, tmp_path):
     assert len(list(csv.reader(run(f"{mine} safe.csv").stdout.splitlines()))) == 1
     before, after = (run(f"audit sales.csv {name} {secrets}") for name in ("sales.csv", "safe.csv"))
     assert "hiding failure" in after.stdout.lower() and before.stdout != after.stdout
+    for output in ("safe.txt", "safe.txt --output-format spmf-utility"):
+        run(f"hide sales.csv {secrets} -o {output}")
+        assert run(f"audit sales.csv safe.txt {secrets}").stdout == after.stdout
 
 
 @pytest.mark.parametrize("format", ["quantities", "spmf-utility"])

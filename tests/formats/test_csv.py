@@ -109,6 +109,14 @@ def test_a_heading_above_baskets_is_not_taken_for_one(file, heading):
     assert [len(pj.read(path, skip_lines=n)) for n in (0, 1)] == [31, 30]
 
 
+@pytest.mark.parametrize("heading", ["Sales\n\n", "Sales,,\nMay,,\n,,\n"])
+def test_a_heading_that_is_set_apart_is_questioned_above_few_baskets_too(file, heading):
+    with pytest.raises(pj.InputError, match="skip_lines="):
+        pj.read(file(heading + BASKETS, "b.csv"), format="baskets")
+    spaced = file("Sales\n\n" + BASKETS.replace("\n", "\n\n"), "b.csv")
+    assert len(pj.read(spaced, format="baskets")) == 4
+
+
 def test_two_encodings_of_one_accent_are_one_label(file):
     db = pj.read(file("the\u0301\nth\xe9\n", "b.csv"), format="baskets", profits={"th\xe9": 2})
     assert (db.items.tolist(), db.total_utility) == (["the\u0301"], 4)

@@ -123,6 +123,13 @@ def test_item_names_apply_to_the_profits_and_the_taxonomy(file):
     assert again.taxonomy.labels.tolist() == db.taxonomy.labels.tolist()
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_item_names_may_repeat_be_blank_or_stand_anywhere(file, end):
+    lines = [" @ITEM=2= jam ", "@ITEM=1=", "1 2 x", "# @ITEM=1=no", "@ITEM=2=jam", "@ITEM=x='=A1"]
+    assert pj.read(file(end.join(lines))).items.tolist() == ["1", "=A1", "jam"]
+    assert pj.read(file(f"@ITEM=1={end}1")).items.tolist() == ["1"]
+
+
 def test_tables_by_name_are_not_taken_for_tables_by_number(file):
     tables = {"profits": {"2": 1, "tea": 10, "1": 99}, "taxonomy": {"2": "1", "tea": "X"}}
     pj.Database.from_transactions([["2", "tea"]], **tables).write(
