@@ -1,6 +1,6 @@
 """Dask on one machine, and what its figures suggest for many.
 
-python -m asv_benchmarks.compare.cluster [workers] [pieces] [partitions]
+python -m asv_benchmarks.compare.cluster [workers] [pieces] [batches] [partitions]
 """
 
 import heapq
@@ -19,12 +19,15 @@ from distributed import Client
 import patterns_jit as pj
 from asv_benchmarks.compare.timing import best_times, print_header, print_row
 
-CENSUS = pj.datasets.census(400_000, 40)
-SEARCHES = {
-    "summarize": partial(pj.summarize, CENSUS, min_support=0.15),
-    "high_utility": partial(pj.high_utility, CENSUS, min_share=0.12),
-}
-WORKER_MEMORY = 1_200_000_000
+WORKER_MEMORY, STREAMING_WORKER_MEMORY = 1_200_000_000, 500_000_000
+
+
+def searches():
+    census = pj.datasets.census(400_000, 40)
+    return {
+        "summarize": partial(pj.summarize, census, min_support=0.15),
+        "high_utility": partial(pj.high_utility, census, min_share=0.12),
+    }.items()
 
 
 def cluster(n_workers, **options):
@@ -41,7 +44,7 @@ def cluster(n_workers, **options):
 def workers():
     print_header("search", "one worker s", "two workers s", "ratio")
     with cluster(1) as one, cluster(2) as two:
-        for name, search in SEARCHES.items():
+        for name, search in searches():
             runs = [partial(search, executor=client) for client in (one, two)]
             for run in runs:
                 run(max_length=2)  # loads the kernels
@@ -68,7 +71,7 @@ class Stopwatch(ThreadPoolExecutor):
 
 def pieces(n_workers=64):
     print_header("search", "one thread s", "pieces", "their sum s", "largest s", "estimated gain")
-    for name, search in SEARCHES.items():
+    for name, search in searches():
         search(max_length=2)
         [alone] = best_times(partial(search, threads=1), repeats=1)
         stopwatch = Stopwatch(n_workers)
@@ -78,6 +81,36 @@ def pieces(n_workers=64):
             heapq.heapreplace(free_at, free_at[0] + seconds)
         times = stopwatch.seconds
         print_row(name, alone, len(times), sum(times), max(times), alone / max(free_at))
+
+
+def peak_megabytes():
+    """Linux only. Unlike `getrusage`, this starts afresh in each worker."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) // 1000
+
+
+def batches():
+    census = pj.datasets.census(10, 23)
+    streams = {
+        "iter_frequent": partial(pj.iter_frequent, census, min_count=1),
+        "iter_high_utility": partial(pj.iter_high_utility, census, min_utility=1),
+    }
+    print_header("stream", "itemsets", "GB", "local s", "cluster s", "worker MB", "client MB")
+    with cluster(2, memory_limit=STREAMING_WORKER_MEMORY) as client:
+        for name, stream in streams.items():
+            seconds, seen = [], []
+            for executor in None, client:
+                start = time.perf_counter()
+                seen.append([fingerprint(batch) for batch in stream(executor=executor)])
+                seconds.append(time.perf_counter() - start)
+            assert seen[0] == seen[1]
+            n_itemsets, n_bytes, _ = np.sum(seen[0], axis=0).tolist()
+            peaks = max(client.run(peak_megabytes).values()), peak_megabytes()
+            print_row(name, f"{n_itemsets:,}", n_bytes / 1e9, *seconds, *peaks)
+
+
+def fingerprint(batch):
+    n_bytes = sum(array.nbytes for array in (*batch.rows, batch.count))
+    return len(batch), n_bytes, int(batch.rows.indices.sum())
 
 
 def partitions(n_files=80, n_rows=25_000):
@@ -110,6 +143,6 @@ def partitions(n_files=80, n_rows=25_000):
 
 
 if __name__ == "__main__":
-    for part in (workers, pieces, partitions):
+    for part in (workers, pieces, batches, partitions):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

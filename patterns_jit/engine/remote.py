@@ -2,28 +2,36 @@
 
 The executor does the scheduling. This module sends each worker the prepared data once, puts the
 results back in order, and tells running pieces when nobody waits for them any more.
+
+A worker that lacks the data, or has not paused the piece that is to go on, refuses the request.
+That is made again, and the last try brings the data along.
 """
 
 import os
 import platform
 import tempfile
 import threading
-import time
-import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import ExitStack
-from copy import copy
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
+from weakref import WeakValueDictionary
 
+from patterns_jit.engine.job import EarlyEnd, Job, Part, Reply, Request
 from patterns_jit.engine.progress import Progress
 
-_POLL_SECONDS = 0.2
-_PIECES_AHEAD = 3  # for each worker, so that none waits for its next
+_POLL_SECONDS, _WATCH_SECONDS = 0.2, 1.0
+_PIECES_AHEAD = 2  # for each worker, so that none waits for its next
+
+# The jobs in a worker process: on Dask by name, and in a pool by the folder that exists while
+# they are wanted.
+_held: WeakValueDictionary[str, Job] = WeakValueDictionary()
+_kept: dict[str, Job] = {}
 
 
 def width_of(executor: Any) -> int:
@@ -41,80 +49,116 @@ def run_remotely(
     streaming: bool,
     progress: Progress,
 ) -> Iterator[Any]:
-    """As `Runner.run`. A piece's results travel together, so they must fit in its worker."""
-    ahead = _PIECES_AHEAD * width_of(executor)
-    untaken = deque(range(len(pieces)))
+    """As `Runner.run`. In a stream, a piece gives one part and then waits for the reader."""
+    width = width_of(executor)
+    untaken = deque(
+        Request(position, piece, refusals=int(position >= width))
+        for position, piece in enumerate(pieces)
+    )
     running: dict[int, Any] = {}
-    finished: dict[int, list[Any]] = {}
-    arrivals: SimpleQueue[int] = SimpleQueue()
+    unread: dict[int, Part] = {}
+    arrivals: SimpleQueue[Request] = SimpleQueue()
     head = 0
 
-    def start(position: int, *, with_job: bool) -> None:
-        running[position] = submit(pieces[position], with_job)
-        running[position].add_done_callback(lambda _: arrivals.put(position))
+    def start(request: Request) -> None:
+        running[request.position] = submit(request)
+        running[request.position].add_done_callback(lambda _: arrivals.put(request))
 
     with ExitStack() as cleanup:
-        job = _Job(factory, guard.for_piece() if hasattr(guard, "for_piece") else None)
-        connect = _on_pool if isinstance(executor, Executor) else _on_dask
+        held_whole = not streaming and hasattr(guard, "for_piece")
+        job = Job(factory, guard.for_piece() if held_whole else None, streaming)
+        connect = _on_pool if isinstance(executor, Executor) else _OnDask
         submit = connect(executor, job, cleanup)
-        cleanup.callback(lambda: [future.cancel() for future in running.values()])
+        cleanup.callback(lambda: [f.cancel() for f in running.values() if not f.done()])
         while head < len(pieces):
-            while untaken and len(running) + streaming * len(finished) < ahead:
-                position = untaken.popleft()
-                start(position, with_job=position < ahead // _PIECES_AHEAD)
-            progress.update(head + len(finished))
+            while untaken and len(running) + streaming * len(unread) < _PIECES_AHEAD * width:
+                start(untaken.popleft())
+            progress.update(head + len(unread))
             try:
-                position = arrivals.get(timeout=_POLL_SECONDS)
+                request = arrivals.get(timeout=_POLL_SECONDS)
             except Empty:
                 continue
-            if (results := running.pop(position).result()) is None:
-                start(position, with_job=True)
+            if (part := _outcome(running.pop(request.position))) is None:
+                start(request._replace(refusals=max(request.refusals - 1, 0)))
                 continue
-            for result in results if guard is not None else ():
-                guard(result)
-            finished[position] = results
-            while head in finished:
-                head += 1
-                yield from finished.pop(head - 1)
+            if guard is not None:
+                part = part._replace(results=list(filterfalse(guard, part.results)))
+            unread[request.position] = part
+            while head in unread:
+                results, rest = unread.pop(head)
+                if rest is None:
+                    head += 1
+                else:  # a pool's idle workers take turns, so two rounds reach the one that paused
+                    start(rest._replace(refusals=2 * width))
+                yield from results
 
 
-class _Job:
-    """What a worker process keeps for the length of a run."""
-
-    is_wanted: Callable[[], bool]
-
-    def __init__(self, factory: Callable[[], Any], guard: Callable[[Any], None] | None) -> None:
-        self.factory, self.guard, self.name = factory, guard, f"patterns-jit-{uuid.uuid4().hex}"
-        self.workers: dict[int, Any] = {}  # by thread
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "workers": {}}
-
-    def run(self, piece: Any) -> list[Any]:
-        if (thread := threading.get_ident()) not in self.workers:
-            self.workers[thread] = self.factory()
-        results, guard, due = [], copy(self.guard), time.monotonic() + _POLL_SECONDS
-        for result in self.workers[thread](piece):
-            if result is not None:
-                if guard is not None:
-                    guard(result)
-                results.append(result)
-            if time.monotonic() > due:
-                if not self.is_wanted():
-                    raise CancelledError
-                due = time.monotonic() + _POLL_SECONDS
-        return results
+def _outcome(future: Any) -> Part | None:
+    """None if the request must be made again: it was refused, or Dask lost the job on the way."""
+    try:
+        reply = future.result()
+    except CancelledError:
+        if future.cancelled():
+            return None
+        raise
+    if isinstance(reply, EarlyEnd):
+        raise reply
+    return reply
 
 
-def _on_dask(client: Any, job: _Job, cleanup: ExitStack) -> Callable[[Any, bool], Any]:
-    from distributed import Event
+class _OnDask:
+    """Submits requests to a cluster. The rest of a piece goes to the worker that paused it."""
 
-    wanted = Event(job.name, client)
-    wanted.set()
-    cleanup.callback(wanted.clear)
-    job.is_wanted = partial(_event_is_set, job.name)
-    [shared] = client.scatter([job], broadcast=True, hash=False)
-    return lambda piece, _: client.submit(partial(_Job.run, piece=piece), shared, pure=False)
+    def __init__(self, client: Any, job: Job, cleanup: ExitStack) -> None:
+        from distributed import Event
+
+        self._wanted, self._ended = Event(job.name, client), threading.Event()
+        self._wanted.set()
+        job.is_wanted = partial(_event_is_set, job.name)
+        self._client, self._job = client, job
+        self._shared: Any = None
+        self._holders: dict[str, Any] = {}
+        self._awaited: tuple[str | None, Any] = None, None  # the latest rest, with its worker
+        self._gone: set[str] = set()
+        cleanup.callback(self._end)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def __call__(self, request: Request) -> Any:
+        address = None if request.address in self._gone else request.address
+        future = self._client.submit(
+            partial(_run_held, self._job.name, request),
+            None if request.refusals else self._supply(),
+            pure=False,
+            priority=int(request.n_given > 0),  # the reader waits for this one
+            workers=address,
+            allow_other_workers=address is not None,
+        )
+        if request.n_given:
+            self._awaited = address, future
+        return future
+
+    def _supply(self) -> Any:
+        """Dask drops spare copies of data, so each worker holds the job as a result of its own."""
+        client = self._client
+        if self._shared is None or self._shared.status != "finished":
+            [self._shared] = client.scatter([self._job], broadcast=True, hash=False)
+        for address in client.nthreads().keys() - self._holders.keys():
+            self._holders[address] = client.submit(_hold, self._shared, workers=address, pure=False)
+        return self._shared
+
+    def _watch(self) -> None:
+        """If the last worker is lost, Dask keeps what was meant for it from those that follow."""
+        while not self._ended.wait(_WATCH_SECONDS) and self._client.status == "running":
+            address, future = self._awaited
+            if address is not None and address not in self._client.nthreads():
+                self._gone.add(address)
+                future.cancel()
+
+    def _end(self) -> None:
+        self._ended.set()
+        self._shared, self._holders = None, {}  # which frees the workers' memory
+        if self._client.status == "running":  # a stream may be dropped after its client
+            self._wanted.clear()
 
 
 def _event_is_set(name: str) -> bool:
@@ -123,26 +167,33 @@ def _event_is_set(name: str) -> bool:
     return bool(Event(name).is_set())
 
 
-# A pool cannot address a worker, so one that lacks the job says so and the piece is sent again.
-_latest_job: dict[str, _Job] = {}
+def _hold(job: Job) -> Job:
+    return _held.setdefault(job.name, job)
 
 
-def _on_pool(pool: Executor, job: _Job, cleanup: ExitStack) -> Callable[[Any, bool], Any]:
-    flag = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="patterns-jit-"))
-    cleanup.callback(_latest_job.pop, job.name, None)  # a pool of threads keeps it here
+def _run_held(name: str, request: Request, sent: Job | None) -> Reply:
+    from distributed import get_worker
+
+    job = _held.get(name) if sent is None else _hold(sent)
+    return None if job is None else job.run(request._replace(address=get_worker().address))
+
+
+def _on_pool(pool: Executor, job: Job, cleanup: ExitStack) -> Callable[[Request], Any]:
+    flag = cleanup.enter_context(tempfile.TemporaryDirectory(prefix=job.name))
+    cleanup.callback(_kept.pop, flag, None)  # a pool of threads keeps it here
     job.is_wanted = partial(_flag_stands, platform.node(), flag)
-    return lambda piece, with_job: pool.submit(
-        _run_kept, job.name, piece, job if with_job else None
-    )
+    return lambda request: pool.submit(_run_kept, flag, request, None if request.refusals else job)
 
 
 def _flag_stands(machine: str, flag: str) -> bool:
     return platform.node() != machine or Path(flag).exists()
 
 
-def _run_kept(name: str, piece: Any, sent: _Job | None) -> list[Any] | None:
-    if sent is not None and name not in _latest_job:
-        _latest_job.clear()
-        _latest_job[name] = sent
-    job = _latest_job.get(name, sent)
-    return None if job is None else job.run(piece)
+def _run_kept(flag: str, request: Request, sent: Job | None) -> Reply:
+    if sent is not None and flag not in _kept:
+        for other in list(_kept):
+            if not Path(other).exists():
+                _kept.pop(other, None)
+        _kept[flag] = sent
+    job = _kept.get(flag, sent)
+    return None if job is None else job.run(request)

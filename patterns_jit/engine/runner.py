@@ -26,6 +26,7 @@ from patterns_jit.errors import InputError
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 Worker = Callable[[Piece], Iterable[Result | None]]
+Guard = Callable[[Result], bool | None]
 
 _POLL_SECONDS = 0.1
 _WAITING_RESULTS = 8  # for each thread, when streaming
@@ -73,14 +74,17 @@ class Runner:
         pieces: Sequence[Piece],
         *,
         label: str,
-        guard: Callable[[Result], None] | None = None,
+        guard: Guard[Result] | None = None,
         streaming: bool = False,
     ) -> Generator[Result, None, None]:
         """Yield the results of all pieces, in order.
 
-        `guard` sees each result as soon as it exists, and stops the run by raising. If it has
-        a method ``for_piece``, what that gives guards each piece in its own process. With
-        `streaming`, workers wait for the consumer, so that few results are held at a time.
+        `guard` sees each result as soon as it exists. It stops the run by raising, and takes the
+        result out by returning True. If it has a method ``for_piece``, what that gives guards
+        each piece that another process holds whole.
+
+        With `streaming`, workers wait for the consumer, so that few results are held at a time.
+        On an executor these must be chunks of rows, with ``n_rows``, ``nbytes`` and ``span``.
         """
         with closing(Progress(label, len(pieces), self.progress)) as progress:
             if self.executor is None:
@@ -112,7 +116,7 @@ class _ThreadedRun(Generic[Piece, Result]):
         self,
         factory: Callable[[], Worker[Piece, Result]],
         pieces: Sequence[Piece],
-        guard: Callable[[Result], None] | None,
+        guard: Guard[Result] | None,
         streaming: bool,
     ) -> None:
         self.factory, self.guard, self.streaming = factory, guard, streaming
@@ -191,8 +195,8 @@ class _ThreadedRun(Generic[Piece, Result]):
             return self.room > 0 or awaited or self.stopped
 
         with self.changed:
-            if self.guard is not None:
-                self.guard(result)
+            if self.guard is not None and self.guard(result):
+                return
             if self.streaming:
                 self.changed.wait_for(may_deliver)
             self.outboxes[position].append(result)

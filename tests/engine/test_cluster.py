@@ -3,14 +3,18 @@
 import multiprocessing
 import os
 import time
+import zlib
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import patterns_jit as pj
+from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
+from patterns_jit.results.collect import Chunk
 
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
@@ -79,6 +83,53 @@ def test_a_worker_may_be_killed_midway(client):
     assert found == list(map(arrays, pj.iter_closed(CENSUS, **options)))
     client.wait_for_workers(2)
     assert victim not in client.run(os.getpid).values()
+
+
+def endless_results(**where):
+    """Batches without end. One piece has them all, and its parts are a few batches each."""
+    long_row = pj.Database.from_transactions([range(60), range(59)])
+    return [
+        pj.iter_frequent(long_row, min_count=1, batch_size=50_000, **where),
+        pj.iter_high_utility(long_row, min_utility=1, batch_size=50_000, **where),
+    ]
+
+
+def digests(streams, n_batches):
+    """The streams are read side by side."""
+    steps = islice(zip(*streams, strict=True), n_batches)
+    return [zlib.crc32(batch.rows.indices) for batches in steps for batch in batches]
+
+
+def test_a_piece_without_end_is_streamed_though_all_workers_are_lost(client):
+    streams = endless_results(executor=client)
+    found = digests(streams, 8)
+    for victim in client.run(os.getpid).values():
+        os.kill(victim, 9)
+    found += digests(streams, 16)
+    assert found == digests(endless_results(), 24)
+    client.wait_for_workers(2)
+
+
+def test_a_piece_runs_once_though_dask_drops_spare_data_while_the_reader_rests(client):
+    def one_large_result_at_a_time(piece):
+        mark = time.monotonic()  # tells one run of the piece from another
+        while True:
+            yield Chunk(Rows.from_lengths([0], []), {"mark": np.array([mark]), "load": load})
+
+    load = np.zeros((1, 2**20))
+    runner, marks = Runner(executor=client), set()
+    chunks = runner.run(lambda: one_large_result_at_a_time, [0, 1], label="", streaming=True)
+    for chunk in islice(chunks, 6):
+        marks.add(chunk.values["mark"][0])
+        time.sleep(0.2)
+        client.amm.run_once()
+    chunks.close()
+    assert len(marks) == 1
+
+
+def test_a_process_pool_streams_a_piece_without_end():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert digests(endless_results(executor=pool), 20) == digests(endless_results(), 20)
 
 
 def test_cancelling_stops_the_workers(client):
