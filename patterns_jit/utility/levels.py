@@ -13,6 +13,8 @@ from patterns_jit.utility.roots import Level, prepare
 from patterns_jit.utility.search_kernel import Root
 from patterns_jit.utility.structures import Goal
 
+MEASURES = ["utility", "count", "level"]
+
 _NO_LIMIT = 2**31
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.data.thresholds import utility_threshold
@@ -11,7 +13,8 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.results.collect import Chunk, ResultLimit, batched
 from patterns_jit.results.itemsets import Itemsets
-from patterns_jit.utility.mining import ADVICE, MEASURES, Query, mine, stream
+from patterns_jit.utility.levels import MEASURES, Query
+from patterns_jit.utility.mining import ADVICE, mine, stream
 
 
 def high_utility(
@@ -169,8 +172,10 @@ def _query(
     else:
         threshold = utility_threshold(db, min_share, min_utility)
     least, most = length_limits(min_length, max_length, db.n_items + 1)
-    nodes = taxonomy.index.itemset([] if containing is None else containing)
-    taxonomy.check_disjoint(Rows.from_lengths([len(nodes)], nodes))
+    nodes = np.zeros(0, np.int32)
+    if containing is not None:  # with a million items, the index of the labels takes a while
+        nodes = taxonomy.index.itemset(containing)
+        taxonomy.check_disjoint(Rows.from_lengths([len(nodes)], nodes))
     least = min(least, db.n_items + 1)
     same_depth = truth("same_depth", same_depth)
     return Query(threshold, nodes, least, most, _levels(db, levels), same_depth, top_k)

@@ -10,11 +10,11 @@ import numpy as np
 from patterns_jit.data.database import Database
 from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
-from patterns_jit.utility.levels import Query, levels_of, start
+from patterns_jit.utility.leaders import Bar, Leaders, RisingSearch
+from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
 from patterns_jit.utility.search import Search, split
-from patterns_jit.utility.top import Leaders, leaders_of
+from patterns_jit.utility.top import top_itemsets
 
-MEASURES = ["utility", "count", "level"]
 ADVICE = "raise the threshold, or use top_k or max_length"
 
 _FEW, _SHORT_GLANCE = 50_000, 50
@@ -47,27 +47,19 @@ def stream(
             partial(Search, root), pieces, label=label, guard=guard, streaming=streaming
         )
         with closing(found):
-            for chunk in chain(chunks, found):
-                yield Chunk(
-                    chunk.rows, {**chunk.values, "level": np.full(chunk.n_rows, level.depth)}
-                )
+            yield from map(level.marked, chain(chunks, found))
 
 
 def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> Chunk:
     """The k best itemsets that one thread meets in so many steps at each level, with their
     utility and count. Proving that none is better could take for ever.
     """
-    leaders = Leaders(k, query.threshold - 1)
-    kept: list[Chunk] = []
+    leaders = Leaders(Bar(k, k, query.threshold))
     for level in levels_of(database, query):
-        raised = query._replace(threshold=leaders.floor + 1)
-        search = Search(start(database, level, raised, Runner(1))[1])
-        for chunk in filter(None, islice(search(0), pauses)):
-            leaders.add(chunk.values["utility"])
-            search.threshold = leaders.floor + 1
-            kept = [part for part in kept if part.values["utility"].max() >= leaders.floor]
-            kept.append(chunk)
-    return best_of(join(kept, ["utility", "count"]), k)
+        _, root = start(database, level, query._replace(threshold=leaders.bar.threshold), Runner(1))
+        for chunk in filter(None, islice(RisingSearch(root, leaders.bar)(0), pauses)):
+            leaders.add(chunk)
+    return best_of(join(leaders.take_out(leaders.bar.threshold - 1), ["utility", "count"]), k)
 
 
 def some_of_the_best(database: Database, query: Query, k: int, runner: Runner) -> Chunk:
@@ -87,19 +79,16 @@ def best_of(found: Chunk, k: int) -> Chunk:
 
 
 def _top(database: Database, query: Query, k: int, runner: Runner, limit: ResultLimit) -> Chunk:
-    """The k best, best first. Ties go in the order of the search, which is fixed."""
-    leaders = leaders_of(database, query, k, runner, limit)
-    floor, n_above = leaders.floor, leaders.n_above
-    n_tied = k - n_above if floor >= query.threshold else 0
-    kept = []
-    query = query._replace(threshold=max(floor, query.threshold))
-    with closing(stream(database, query, runner)) as chunks:
-        for chunk in chunks:
-            above = np.flatnonzero(chunk.values["utility"] > floor)
-            tied = np.flatnonzero(chunk.values["utility"] == floor)[:n_tied]
-            kept.append(chunk.take(np.concatenate([above, tied])))
-            limit(kept[-1])
-            n_above, n_tied = n_above - len(above), n_tied - len(tied)
-            if not n_above and not n_tied:
-                break
-    return best_of(join(kept, MEASURES), k)
+    """The k best, best first. From a crowd of ties come the first in the order of the search."""
+    best, threshold = top_itemsets(database, query, k, runner, limit)
+    limit(best)
+    kept, n_missing = [best], k - best.n_rows
+    if n_missing and threshold > query.threshold:
+        with closing(stream(database, query._replace(threshold=threshold - 1), runner)) as chunks:
+            while n_missing:
+                chunk = next(chunks)
+                tied = chunk.take(np.flatnonzero(chunk.values["utility"] < threshold)[:n_missing])
+                limit(tied)
+                kept.append(tied)
+                n_missing -= tied.n_rows
+    return join(kept, MEASURES)

@@ -1,7 +1,7 @@
 """Building the table of a branch from the table that it belongs to.
 
-Nothing here depends on the order of the transactions: reaches are sums, and rows merge exactly
-when their keys are equal. That keeps the order of the results fixed.
+Nothing here depends on the order of the transactions: reaches are sums, and whether rows merge
+depends on their ranks alone. That keeps the order of the results fixed.
 """
 
 from typing import Any
@@ -10,7 +10,10 @@ import numpy as np
 
 from patterns_jit.engine.bits import highest_bit, shift_right
 from patterns_jit.engine.jit import inlined
+from patterns_jit.engine.prefetch import prefetch
+from patterns_jit.utility.long_rows import LONG_ROW, join_needed, same_ranks
 from patterns_jit.utility.row_kernels import (
+    fingerprint,
     key_bit,
     measure_row,
     read_transaction,
@@ -20,6 +23,7 @@ from patterns_jit.utility.row_kernels import (
 )
 from patterns_jit.utility.structures import Goal, Scratch, Source, Stack
 
+_ROWS_AHEAD = 4
 _SCRAMBLE = 0x2545F4914F6CDD1D
 
 
@@ -57,6 +61,13 @@ def project(
             if row.length >= goal.min_length:
                 _merge_or_keep(row, stack, scratch, table, bits)
 
+    table.length = parent.length + 1
+    if table.end_cell - parent.end_cell > LONG_ROW * (table.end_row - parent.end_row):
+        joined = join_needed(stack, scratch, depth, goal)
+        if joined >= goal.max_length:
+            return 0
+        goal = Goal(goal.threshold, max(goal.min_length - joined, 1), goal.max_length - joined)
+
     rows = stack.rows[parent.end_row : table.end_row]
     branches = stack.branches[table.first_branch : table.end_branch]
     for position in range(len(rows)):
@@ -64,7 +75,7 @@ def project(
         ranks, units = _cells(stack, row.start, row.length)
         measure_row(ranks, units, row.base, row.support, goal, branches, scratch)
     _list_occurrences(stack, depth, goal)
-    return n_branches
+    return len(branches)
 
 
 @inlined
@@ -79,6 +90,7 @@ def _row(
     """The cells before an occurrence, the utility of the prefix with it, and the row's support."""
     if depth == 0:
         transaction, pivot = transactions[occurrence], stack.tables[0].next_branch
+        _look_ahead(source, transactions, occurrence)
         length, base = read_transaction(
             source, transaction, pivot, stack.ranks, stack.units, scratch.places
         )
@@ -87,6 +99,17 @@ def _row(
     row = stack.rows[place.row]
     ranks, units = _cells(stack, row.start, np.int64(place.length))
     return ranks, units, row.base + stack.units[np.uint64(row.start + place.length)], row.support
+
+
+@inlined
+def _look_ahead(source: Source, transactions: np.ndarray, occurrence: int) -> None:
+    """The transactions of a rare node lie far apart, so ask for them before they are read."""
+    if occurrence + 2 * _ROWS_AHEAD < len(transactions):
+        prefetch(source.indptr, np.int64(transactions[occurrence + 2 * _ROWS_AHEAD]))
+        transaction = transactions[occurrence + _ROWS_AHEAD]
+        for cell in source.indptr[transaction], source.indptr[transaction + 1]:
+            prefetch(source.items, cell)
+            prefetch(source.units.data, cell * (len(source.units.data) // len(source.items)))
 
 
 @inlined
@@ -133,11 +156,17 @@ def _select_cells(
 @inlined
 def _merge_or_keep(row: Any, stack: Stack, scratch: Scratch, table: Any, bits: int) -> None:
     """Add the row just selected to one with the same ranks, or else append it to the table."""
-    if row.key > 0:
+    ranks, units = _cells(stack, row.start, row.length)
+    if row.key > 0 or row.length > LONG_ROW:
+        if row.key < 0:
+            row.key = fingerprint(ranks)
         bucket = shift_right(row.key * _SCRAMBLE, 64 - bits)
         while stack.buckets[np.uint64(bucket)]:  # row 0 is in no table
             twin = stack.rows[stack.buckets[np.uint64(bucket)]]
-            if twin.key == row.key:
+            if twin.key == row.key and (
+                row.key > 0
+                or same_ranks(ranks, _cells(stack, twin.start, twin.length)[0], scratch.places)
+            ):
                 twin.base += row.base
                 twin.support += row.support
                 for cell in range(twin.start, twin.start + row.length):
@@ -145,7 +174,6 @@ def _merge_or_keep(row: Any, stack: Stack, scratch: Scratch, table: Any, bits: i
                 return
             bucket = (bucket + 1) & ((1 << bits) - 1)
         stack.buckets[np.uint64(bucket)] = table.end_row
-    ranks, units = _cells(stack, row.start, row.length)
     sort_cells(ranks, units, row.key, scratch)
     table.end_row += 1
     table.end_cell += row.length

@@ -9,6 +9,8 @@ from patterns_jit.data.database import Database
 from patterns_jit.data.rows import offsets
 from patterns_jit.engine.packed import Packed
 from patterns_jit.engine.runner import Runner, spans
+from patterns_jit.results.collect import Chunk
+from patterns_jit.utility.long_rows import LONG_ROW
 from patterns_jit.utility.root_kernels import Block, list_block, measure_block, weigh_block
 from patterns_jit.utility.search_kernel import Root
 from patterns_jit.utility.structures import BRANCH, DROPPED, FIXED, Goal, Scratch, Source
@@ -26,6 +28,10 @@ class Level(NamedTuple):
     fixed: np.ndarray  # the nodes that every itemset must hold
     transactions: np.ndarray  # that hold them
     covered: int  # an itemset with no node deeper than this belongs to an earlier level
+
+    def marked(self, chunk: Chunk) -> Chunk:
+        """Itemsets of this level, with their ``level``."""
+        return Chunk(chunk.rows, {**chunk.values, "level": np.full(chunk.n_rows, self.depth)})
 
 
 class Prepared(NamedTuple):
@@ -51,6 +57,15 @@ def prepare(database: Database, level: Level, goal: Goal, runner: Runner) -> Pre
     passes.rank(nodes)
     branches, rows_by_block = passes.measure(goal)
     branches["node"] = nodes
+    if (
+        not len(level.fixed)
+        and goal.max_length > 1
+        and passes.row_length > max(goal.max_length, LONG_ROW)
+    ):
+        # The best few cells differ from one long row to the next, which makes their sum loose.
+        alone, _ = passes.weigh(Goal(goal.threshold, 1, 1))
+        best_others = np.sort(alone)[1 - goal.max_length :].sum()
+        branches["bound"] = np.minimum(branches["bound"], alone + best_others)
     descends = (branches["bound"] >= goal.threshold) & (goal.max_length > 1)
     descends[:first_visited] = False
     bounds = offsets(branches["stop"] * descends)
@@ -67,7 +82,7 @@ class _Passes:
 
     def __init__(self, database: Database, level: Level, n_nodes: int, runner: Runner) -> None:
         self._database, self._level, self._runner = database, level, runner
-        row_length = max(len(database.cells.indices) / max(len(database), 1), 1)
+        self.row_length = row_length = max(len(database.cells.indices) / max(len(database), 1), 1)
         even = len(level.transactions) * row_length / (2 * runner.cores)
         cells = min(max(even, _FEWEST_CELLS_IN_BLOCK), _MOST_CELLS_IN_BLOCK)
         size = int(max(cells, _CELLS_FOR_EACH_NODE * n_nodes) / row_length) + 1

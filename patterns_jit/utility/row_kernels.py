@@ -7,8 +7,9 @@ against an itemset, since a longer itemset may leave that row behind.
 import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
-from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.jit import inlined, kernel, subkernel
 from patterns_jit.engine.packed import whole
+from patterns_jit.engine.scramble import scrambled
 from patterns_jit.engine.sorting import sort
 from patterns_jit.utility.structures import FIXED, Goal, Scratch, Source
 
@@ -128,6 +129,24 @@ def measure_row(
 def key_bit(rank: int) -> int:
     """A rank's part of a row's key. Those that do not fit share the sign bit."""
     return 1 << min(rank, 63)
+
+
+@subkernel
+def fingerprint(ranks: np.ndarray) -> int:
+    """A negative key for ranks that do not fit, in any order. Different rows may share it."""
+    key = 0
+    for rank in ranks:
+        key ^= scrambled(np.int64(0), np.int64(rank))
+    return key | -(2**63)
+
+
+@kernel
+def sort_and_hash(indptr: np.ndarray, nodes: np.ndarray, hashes: np.ndarray) -> None:
+    """Sort the nodes of each itemset in place, and give it its fingerprint."""
+    for itemset in range(len(hashes)):
+        members = nodes[indptr[itemset] : indptr[itemset + 1]]
+        sort(members)
+        hashes[itemset] = fingerprint(members)
 
 
 @inlined

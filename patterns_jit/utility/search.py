@@ -11,9 +11,11 @@ from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed,
 from patterns_jit.utility.sharing import LONGEST_GUESSED, STEPS_IN_ROW, deal_pieces
 from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
 
-_PIECES_FOR_EACH_WORKER = 32
+_PIECES_FOR_EACH_WORKER = (
+    16  # more would balance better, but workers that share a table each build it
+)
 _LEAST_STEPS_IN_PIECE = 200_000
-_ROWS_IN_CHUNK = 2**15
+ROWS_IN_CHUNK = 2**15
 
 
 def split(root: Root, width: int) -> tuple[Root, range]:
@@ -33,11 +35,10 @@ class Search:
     Its `threshold` may be raised at any pause.
     """
 
-    def __init__(self, root: Root, rows_in_chunk: int = _ROWS_IN_CHUNK) -> None:
+    def __init__(self, root: Root, rows_in_chunk: int = ROWS_IN_CHUNK) -> None:
         self._root, n_ranks = root, len(root.branches)
         self._scratch = Scratch.of(n_ranks)
-        self._path = np.concatenate([root.fixed, np.zeros(n_ranks, np.int32)])
-        nodes = np.empty(16 * rows_in_chunk + len(self._path), np.int32)
+        nodes = np.empty(16 * rows_in_chunk + len(root.fixed) + n_ranks, np.int32)
         indptr, utility, support = np.empty((3, rows_in_chunk + 1), np.int64)
         indptr[0] = 0
         self._found = Found(indptr, nodes, utility[:-1], support[:-1])
@@ -47,8 +48,9 @@ class Search:
         root, n_ranks = self._root, len(self._root.branches)
         tables = np.empty(n_ranks + 1, TABLE)
         source_row = len(root.source.rank) + 1
-        tables[0] = 0, root.first_visited, n_ranks, 1, source_row, 0
+        tables[0] = len(root.fixed), 0, root.first_visited, n_ranks, 1, source_row, 0
         self._stack = Stack(
+            np.concatenate([root.fixed, np.zeros(n_ranks, np.int32)]),
             tables,
             root.branches.copy(),
             np.empty(1, ROW),
@@ -59,12 +61,17 @@ class Search:
         )
         self._depth, self.last_piece, self.threshold = 0, -1, root.goal.threshold
 
+    @property
+    def first_unfinished(self) -> int:
+        """The root's branch that the search is in or comes to next; their number at the end."""
+        return int(self._stack.tables[0]["next_branch"]) - (self._depth > 0)
+
     def __call__(self, piece: int) -> Iterator[Chunk | None]:
         if piece <= self.last_piece:
             self._restart()
         self.last_piece, reason = piece, None
         while reason != DONE:
-            arrays = self._stack, self._scratch, self._path, self._found
+            arrays = self._stack, self._scratch, self._found
             reason, self._depth, n_found = search(
                 self._root, *arrays, self._depth, piece, self.threshold
             )
@@ -83,6 +90,7 @@ class Search:
         branch = stack.branches[table["next_branch"]]
         branches, rows, cells, occurrences, buckets = room_needed(table, branch)
         self._stack = Stack(
+            stack.path,
             stack.tables,
             enlarged(stack.branches, table["end_branch"], branches),
             enlarged(stack.rows, table["end_row"], rows),

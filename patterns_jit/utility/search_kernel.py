@@ -28,18 +28,11 @@ class Root(NamedTuple):
 
 @kernel
 def search(
-    root: Root,
-    stack: Stack,
-    scratch: Scratch,
-    path: np.ndarray,
-    found: Found,
-    depth: int,
-    piece: int,
-    threshold: int,
+    root: Root, stack: Stack, scratch: Scratch, found: Found, depth: int, piece: int, threshold: int
 ) -> tuple[int, int, int]:
     """Go on from table `depth`, past earlier pieces, to the end of `piece`.
 
-    `path` holds the fixed nodes and then the prefix. `threshold` may have risen above the root's.
+    `threshold` may have risen above the root's.
     Gives the reason to return, the depth to go on from, and the number of itemsets found.
     """
     n_found: Any = np.int64(0)  # a literal would compile `_report` twice
@@ -56,7 +49,7 @@ def search(
             table.next_branch += 1
             continue
 
-        length = len(root.fixed) + depth + 1
+        length = table.length + 1
         full = n_found == len(found.utility) or found.indptr[n_found] + length > len(found.nodes)
         if full or work > _CELLS_BETWEEN_PAUSES:
             return PAUSED, depth, n_found
@@ -64,10 +57,10 @@ def search(
         if descends and not _has_room(stack, table, branch):
             return CRAMPED, depth, n_found
 
-        path[length - 1] = branch.node
-        qualifies = branch.utility >= threshold and depth + 1 >= root.goal.min_length
+        stack.path[table.length] = branch.node
+        qualifies = branch.utility >= threshold and length - len(root.fixed) >= root.goal.min_length
         if qualifies and branch.first_piece == piece:
-            _report(path[:length], branch, found, n_found)
+            _report(stack.path[:length], branch, found, n_found)
             n_found += 1
         if descends:
             work += branch.cells + 20
@@ -83,7 +76,7 @@ def _descend(root: Root, stack: Stack, scratch: Scratch, depth: int, threshold: 
     first, last = branch.first_piece, branch.last_piece
     if first < last:  # other workers build this table too, and must get the same one
         threshold = root.goal.threshold
-    joined = depth + 1
+    joined = stack.tables[depth].length + 1 - len(root.fixed)
     goal = Goal(threshold, max(root.goal.min_length - joined, 1), root.goal.max_length - joined)
     n_branches = project(root.source, root.transactions, stack, scratch, depth, goal)
     branches = stack.branches[stack.tables[depth].end_branch :][:n_branches]

@@ -20,14 +20,14 @@ LONGEST_GUESSED = 500
 @kernel
 def deal_pieces(branches: np.ndarray, first: int, last: int, threshold: int) -> None:
     """Deal out the pieces `first` to `last`, both included."""
-    all_few = all_many = 0.0
+    all_none = all_few = all_many = 0.0
     for branch in branches:
-        few, many = _likely_work(branch, threshold)
-        all_few, all_many = all_few + few, all_many + many
+        none, few, many = _likely_work(branch, threshold)
+        all_none, all_few, all_many = all_none + none, all_few + few, all_many + many
     done, piece = 0.0, first
     for branch in branches:
-        few, many = _likely_work(branch, threshold)
-        done += (few / all_few + many / all_many) / 2  # half the pieces go by each guess
+        none, few, many = _likely_work(branch, threshold)
+        done += (none / all_none + few / all_few + many / all_many) / 3  # a third by each guess
         following = first + int(done * (last - first + 1))
         branch.first_piece = min(piece, last)
         branch.last_piece = min(max(piece, following - 1), last)
@@ -35,17 +35,17 @@ def deal_pieces(branches: np.ndarray, first: int, last: int, threshold: int) -> 
 
 
 @inlined
-def _likely_work(branch: Any, threshold: int) -> tuple[float, float]:
-    """Two guesses: for rows that part after a few more nodes, and for rows that stay together.
+def _likely_work(branch: Any, threshold: int) -> tuple[float, float, float]:
+    """Three guesses: for rows that part at once, after a few more nodes, or never.
 
     They use only operations that IEEE 754 fixes to the last bit, so that all machines agree.
     """
     if branch.bound < threshold:
-        return 1.0, 1.0
+        return 1.0, 1.0, 1.0
     n_rows = branch.stop - branch.start
     slack = branch.bound / threshold
     steps = many = float(branch.cells + STEPS_IN_ROW * n_rows)
     length = min(branch.cells // n_rows, LONGEST_GUESSED)
     for _ in range(length):
         many *= min(slack, 2.0)
-    return steps * min(slack * slack * slack, 2.0**length), many
+    return steps, steps * min(slack * slack * slack, 2.0**length), many

@@ -47,9 +47,9 @@ ROW = _record(
 #: A row that holds a branch, and the number of cells before the branch's own.
 OCCURRENCE = np.dtype([("row", np.uint32), ("length", np.uint32)], align=True)
 
-#: A table: its branches, the next one to visit, and where its other parts end.
+#: A table: its prefix's length, its branches, the next to visit, and where its other parts end.
 TABLE = _record(
-    "first_branch", "next_branch", "end_branch", "end_row", "end_cell", "end_occurrence"
+    "length", "first_branch", "next_branch", "end_branch", "end_row", "end_cell", "end_occurrence"
 )
 
 
@@ -74,6 +74,7 @@ class Goal(NamedTuple):
 class Stack(NamedTuple):
     """The tables on the current path, one after another. The first cells hold a source row."""
 
+    path: np.ndarray  # the nodes of the prefix, from the fixed ones on
     tables: np.ndarray
     branches: np.ndarray
     rows: np.ndarray

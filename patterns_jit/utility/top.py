@@ -1,97 +1,110 @@
-"""Finding the threshold that the k greatest utilities reach.
+"""The k best itemsets, by one search with a rising threshold.
 
-This search keeps utilities only, and looks only for those above the k-th best so far. How fast
-that floor rises depends on the schedule, but where it ends does not.
+How fast it rises depends on the schedule, but where it ends does not: at the k-th best utility,
+or just above that if a crowd of itemsets tie there.
 """
 
-from collections import deque
-from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
 import numpy as np
 
+from patterns_jit.data.amounts import SUM_LIMIT
 from patterns_jit.data.database import Database
 from patterns_jit.engine.runner import Runner
-from patterns_jit.results.collect import ResultLimit
-from patterns_jit.utility.levels import Query, levels_of, start
-from patterns_jit.utility.search import Search, split
+from patterns_jit.results.collect import Chunk, ResultLimit, join
+from patterns_jit.utility.leaders import Bar, Climbing, Leaders, RisingSearch
+from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
+from patterns_jit.utility.roots import Level
+from patterns_jit.utility.row_kernels import sort_and_hash
+from patterns_jit.utility.search import ROWS_IN_CHUNK, split
 from patterns_jit.utility.search_kernel import Root
 
-_PAUSES_IN_PROBE = 30
-_LEAST_BYTES_IN_ITEMSET = 32
+_PAUSES_IN_PROBE = 5
+_FEW_TIES = 64
 
 
-class Leaders:
-    """The utilities above a `floor`, which at least k itemsets reach unless it is the first."""
-
-    def __init__(self, k: int, floor: int) -> None:
-        self.floor, self.n_above = floor, 0
-        self._k = k
-        self._parts: list[np.ndarray] = []
-
-    def add(self, utilities: np.ndarray, floor: int = 0) -> None:
-        self.floor = max(self.floor, floor)
-        self._parts.append(utilities)
-        self.n_above += len(utilities)
-        if self.n_above >= self._k + self._k // 8:  # the slack keeps the total cost linear
-            self.settle()
-
-    def settle(self) -> None:
-        """Make `floor` and `n_above` exact."""
-        utilities = np.concatenate([np.zeros(0, np.int64), *self._parts])
-        if len(utilities) >= self._k:
-            self.floor = max(self.floor, int(np.partition(utilities, -self._k)[-self._k]))
-        self._parts = [utilities[utilities > self.floor]]
-        self.n_above = len(self._parts[0])
-
-
-class RisingSearch:
-    """A worker whose threshold follows its own leaders. It yields utilities, and its floor."""
-
-    def __init__(self, root: Root, k: int) -> None:
-        self._search = Search(root, rows_in_chunk=min(k + 64, 2**15))
-        self._no_leaders = partial(Leaders, k, root.goal.threshold - 1)
-        self.leaders = self._no_leaders()
-
-    def __call__(self, piece: int) -> Iterator[tuple[np.ndarray, int] | None]:
-        if piece <= self._search.last_piece:  # an itemset must not count twice
-            self.leaders = self._no_leaders()
-        for chunk in self._search(piece):
-            if chunk is None:
-                yield None
-                continue
-            self.leaders.add(chunk.values["utility"])
-            self._search.threshold = self.leaders.floor + 1
-            yield chunk.values["utility"], self.leaders.floor
-
-
-def leaders_of(
+def top_itemsets(
     database: Database, query: Query, k: int, runner: Runner, limit: ResultLimit
-) -> Leaders:
-    """The settled leaders among the itemsets of a query."""
-    leaders = Leaders(k, query.threshold - 1)
+) -> tuple[Chunk, int]:
+    """The k best, best first, and the last threshold.
 
-    def admit(found: tuple[np.ndarray, int]) -> None:
-        leaders.add(*found)
-        n_itemsets = min(leaders.n_above, k)
-        limit.check(n_itemsets, n_itemsets * _LEAST_BYTES_IN_ITEMSET)
+    If they are fewer, and the threshold has risen, then the others tie just below it.
 
-    for level in levels_of(database, query):
-        chunks, root = start(database, level, query._replace(threshold=leaders.floor + 1), runner)
-        for chunk in chunks:
-            leaders.add(chunk.values["utility"])
-        # The pieces are dealt out by the threshold, so first raise it by a short search.
-        probe = RisingSearch(root, k)
-        pauses = list(islice(probe(0), _PAUSES_IN_PROBE))
-        if len(pauses) < _PAUSES_IN_PROBE:  # that was the whole search
-            for found in filter(None, pauses):
-                admit(found)
+    Among the subsets of a long row the threshold would rise by one item at a time. So a search
+    that starts to climb there is given up, and the threshold to start from is found by bisection.
+    """
+    safe = guess = query.threshold
+    too_high = None
+    while True:
+        leaders = Leaders(Bar(k, k + k // 16 + _FEW_TIES, guess))
+        try:
+            for level in levels_of(database, query):
+                _search_level(database, level, query, runner, _Guard(leaders, level, limit))
+        except Climbing as climbing:
+            safe = max(climbing.args[0], leaders.bar.threshold)
         else:
-            leaders.floor = max(leaders.floor, probe.leaders.floor)
-            goal = root.goal._replace(threshold=leaders.floor + 1)
-            root, pieces = split(root._replace(goal=goal), runner.width)
-            factory = partial(RisingSearch, root, k)
-            deque(runner.run(factory, pieces, label="ranking", guard=admit), maxlen=0)
-        leaders.settle()
-    return leaders
+            threshold = leaders.bar.threshold
+            found = join(leaders.take_out(threshold), MEASURES)
+            if threshold > guess or guess == safe or found.n_rows >= k:
+                return _ranked(found, k), threshold
+            too_high = guess
+        guess = min(2 * safe, SUM_LIMIT) if too_high is None else (safe + too_high) // 2
+
+
+class _Guard:
+    """Hands a level's itemsets to the leaders, within the limit."""
+
+    def __init__(self, leaders: Leaders, level: Level, limit: ResultLimit) -> None:
+        self.bar, self._leaders, self._level, self._limit = leaders.bar, leaders, level, limit
+
+    def __call__(self, chunk: Chunk) -> bool:
+        leaders = self._leaders
+        leaders.add(self._level.marked(chunk))
+        n_sure = min(leaders.n_rows, self.bar.k)
+        self._limit.check(n_sure, leaders.nbytes * n_sure // max(leaders.n_rows, 1))
+        return True
+
+    def for_piece(self) -> ResultLimit:
+        return ResultLimit(None, "lower top_k")
+
+
+def _search_level(
+    database: Database, level: Level, query: Query, runner: Runner, admit: _Guard
+) -> None:
+    bar = admit.bar
+    chunks, root = start(database, level, query._replace(threshold=bar.threshold), runner)
+    for chunk in chunks:
+        admit(chunk)
+    if root.goal.min_length == 1:  # the branches are itemsets, and their utilities are known
+        singles = bar.emptied()
+        singles.add(root.branches["utility"][root.first_visited :])
+        bar.threshold = singles.threshold
+
+    # The pieces are dealt out by the threshold, so first raise it by a short search.
+    rows_in_chunk = min(bar.crowd, ROWS_IN_CHUNK)
+    worker = partial(RisingSearch, shared=bar, rows_in_chunk=rows_in_chunk, patience=2 * bar.crowd)
+    probe = worker(_raised(root, bar))
+    found = join(filter(None, islice(probe(0), _PAUSES_IN_PROBE)), ["utility", "count"])
+    bar.threshold = max(bar.threshold, probe.bar.threshold)
+    unfinished = probe.search.first_unfinished
+    if unfinished == len(root.branches):
+        admit(found)
+    else:
+        firsts = found.rows.indices[found.rows.indptr[:-1] + len(root.fixed)]
+        admit(found.take(np.flatnonzero(firsts != root.branches["node"][unfinished])))
+        root, pieces = split(_raised(root, bar)._replace(first_visited=unfinished), runner.width)
+        list(runner.run(partial(worker, root), pieces, label="ranking", guard=admit))
+    bar.settle()
+
+
+def _raised(root: Root, bar: Bar) -> Root:
+    return root._replace(goal=root.goal._replace(threshold=bar.threshold))
+
+
+def _ranked(found: Chunk, k: int) -> Chunk:
+    """The k best, in an order that owes nothing to the search: ties go by length, then hash."""
+    rows, hashes = found.rows, np.empty(found.n_rows, np.int64)
+    sort_and_hash(rows.indptr, rows.indices.view(np.uint32), hashes)
+    order = np.lexsort((hashes, rows.lengths, -found.values["utility"]))
+    return found.take(order[:k])

@@ -12,6 +12,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import join
 from patterns_jit.utility import roots, top
 from patterns_jit.utility.levels import Query, levels_of, start
+from patterns_jit.utility.mining import best_at_a_glance
 from patterns_jit.utility.search import Search, split
 from tests.utility import naive
 
@@ -56,6 +57,16 @@ def test_a_large_result_agrees_with_counting_and_with_top_k(monkeypatch):
     for k in (1, 50, 3000):
         best = pj.high_utility(db, top_k=k, threads=3)
         assert best.utility.tolist() == sorted(found.utility.tolist(), reverse=True)[:k]
+
+
+def test_a_glance_gives_true_itemsets_and_in_time_the_best():
+    db = database()
+    best = pj.high_utility(db, top_k=200).utility.tolist()
+    for pauses in (2, 1000):
+        rows, values = best_at_a_glance(db, Query(1), 200, pauses)
+        labels = [db.taxonomy.labels[rows.row(row)].tolist() for row in range(rows.n_rows)]
+        assert values["utility"].tolist() == db.utility(labels).tolist()
+        assert (values["utility"].tolist() == best) == (pauses == 1000)
 
 
 def test_pieces_run_anywhere_in_any_order_and_split_heavy_branches():
