@@ -193,7 +193,8 @@ class Database:
         >>> db.utility([["tea"]]).tolist()
         [7]
         """
-        from patterns_jit.data.tables import Columns, table_database
+        from patterns_jit.data.columns import Columns
+        from patterns_jit.data.tables import table_database
 
         amounts = {"quantity": quantity, "profit": profit, "utility": utility}
         columns, parents = Columns.of(taxonomy, keep, transaction=transaction, item=item, **amounts)

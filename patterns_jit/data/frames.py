@@ -9,7 +9,7 @@ import pandas as pd
 
 from patterns_jit.data.labels import in_label_order
 from patterns_jit.data.rows import read_only
-from patterns_jit.errors import InputError, listing
+from patterns_jit.errors import InputError
 
 _SAMPLE_ROWS = 1000
 
@@ -80,25 +80,6 @@ def _keeping_type(arrow_type: Any) -> Any:
     import pyarrow as pa
 
     return None if pa.types.is_dictionary(arrow_type) else pd.ArrowDtype(arrow_type)
-
-
-def matching_columns(name: Hashable, names: Sequence[Hashable]) -> list[int]:
-    """The positions of `name`, or else of those that differ only in letter case and spacing."""
-    exact = [at for at, other in enumerate(names) if other == name]
-    return exact or [at for at, other in enumerate(names) if loosely(other) == loosely(name)]
-
-
-def find_column(name: Hashable, names: Sequence[Hashable], table: str = "the table") -> int:
-    found = matching_columns(name, names)
-    if len(found) != 1:
-        problem = "more than one column" if found else "no column"
-        raise InputError(f"{table} has {problem} named {name!r} among {listing(names, 30)}")
-    return found[0]
-
-
-def loosely(name: Hashable) -> str:
-    """A column's name without its letter case and spacing."""
-    return "".join(str(name).replace("_", " ").split()).casefold()
 
 
 def factorized(column: pd.Series) -> Coded:

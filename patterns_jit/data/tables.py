@@ -1,13 +1,14 @@
 """Databases from frames: of receipt lines, and of categories."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from patterns_jit.data import frames
 from patterns_jit.data.amounts import SUM_LIMIT, Amounts, numbers
+from patterns_jit.data.columns import Columns
 from patterns_jit.data.database import Database
 from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
 from patterns_jit.data.labels import check_distinct, in_label_order, label_array
@@ -16,55 +17,7 @@ from patterns_jit.data.origin import Origin, TableForm
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import InputError, listing
-
-
-class Columns(NamedTuple):
-    """The names of the columns that a table is read by."""
-
-    transaction: Hashable
-    item: Hashable
-    quantity: Hashable = None
-    profit: Hashable = None
-    utility: Hashable = None
-    groups: Sequence[Hashable] = ()
-    keep: Sequence[Hashable] = ()
-
-    @classmethod
-    def of(cls, taxonomy: Any, keep: Any = (), **roles: Any) -> tuple["Columns", Lookup]:
-        """The columns that a user named, and `taxonomy` unless it is a list of columns."""
-        if roles.get("transaction") is None or roles.get("item") is None:
-            raise InputError("a table needs the names of two columns: transaction= and item=")
-        if roles.get("profit") is not None and roles.get("utility") is not None:
-            raise InputError("give profit (unit values) or utility (line totals), not both")
-        listed = isinstance(taxonomy, list | tuple)
-        keep = [keep] if isinstance(keep, str) else list(keep or ())
-        return cls(**roles, groups=taxonomy if listed else (), keep=keep), (
-            None if listed else taxonomy
-        )
-
-    @property
-    def roles(self) -> dict[str, Hashable]:
-        """The name of each single column that is given."""
-        single = zip(self._fields[:5], self, strict=False)
-        return {role: name for role, name in single if name is not None}
-
-    @property
-    def names(self) -> list[Hashable]:
-        return [*self.roles.values(), *self.groups, *self.keep]
-
-    def among(self, names: Sequence[Hashable]) -> "Columns":
-        """These columns, spelled as in `names`."""
-
-        def spelled(name: Hashable) -> Hashable:
-            return names[frames.find_column(name, names)]
-
-        roles: Any = {role: spelled(name) for role, name in self.roles.items()}
-        groups, keep = list(map(spelled, self.groups)), list(map(spelled, self.keep))
-        found = Columns(**roles, groups=groups, keep=keep)
-        if repeated := {name for name in found.names if found.names.count(name) > 1}:
-            raise InputError(f"a column can be named only once, but {listing(repeated)} is not")
-        return found
+from patterns_jit.errors import InputError
 
 
 class Table(Protocol):

@@ -1,6 +1,5 @@
 """CSV files with a header."""
 
-import csv
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,22 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from patterns_jit.data.amounts import numbers
-from patterns_jit.data.frames import Coded, find_column, matching_columns
+from patterns_jit.data.columns import find_column
+from patterns_jit.data.frames import Coded
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.formats.arrow_labels import is_blank, labels_in, united
 from patterns_jit.formats.csv_file import Block, CsvFile, arrow_cells
-from patterns_jit.formats.delimited import OPEN_QUOTE, label_of, number_of, refuse_thousands
-from patterns_jit.formats.quotes import end_of_rows
+from patterns_jit.formats.csv_header import header_of
+from patterns_jit.formats.delimited import number_of, refuse_thousands
 
 _PLAIN_NUMBER = r"\A *-?(?:[0-9]{1,15}|[0-9]{0,15}[%s][0-9]+)(?:[eE][-+]?[0-9]{1,2})? *\z"
-
-
-class Header(NamedTuple):
-    #: The position, among the file's first lines, of the first line below the header.
-    end: int
-    separator: str
-    cells: list[Hashable]
 
 
 class _Part(NamedTuple):
@@ -158,34 +151,3 @@ def _in_all(test: Callable[[Any], pa.Array], columns: Sequence[Any]) -> pa.Array
         if not pc.any(passed := pc.and_(passed, test(column))).as_py():
             return None
     return passed
-
-
-def header_of(file: CsvFile, wanted: Sequence[Hashable]) -> Header:
-    """The first line with the most of the `wanted` names.
-
-    If no line has any, it is the first of the widest that is mostly filled.
-    """
-    best, start, most = Header(0, ",", []), 0, (0, 0, False)
-    for at, line in enumerate(file.head):
-        separator = file.separator(line)
-        rows = csv.reader(file.head[at:], delimiter=separator, skipinitialspace=True)
-        try:
-            row = next(rows)
-        except csv.Error as error:
-            raise file.source.fault(file.first_line + at, str(error)) from None
-        if (len(wanted), len(row), True) <= most:
-            continue
-        names: list[Hashable] = list(map(label_of, row))
-        found = sum(bool(matching_columns(name, names)) for name in wanted)
-        if not any(names):
-            continue
-        if (score := (found, len(names), 2 * sum(map(bool, names)) > len(names))) > most:
-            best, start, most = Header(at + rows.line_num, separator, names), at, score
-        if wanted and found == len(wanted):
-            break
-    if not any(best.cells):
-        raise InputError(f"{file.source} is empty")
-    text = "".join(file.head[start : best.end]).encode()
-    if end_of_rows(text, best.separator) < len(text):
-        raise file.source.fault(file.first_line + start, OPEN_QUOTE)
-    return best

@@ -4,8 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from unicodedata import normalize
 
@@ -18,7 +17,6 @@ SEPARATORS = "\t;,|"
 HEAD_LINES = 200
 OPEN_QUOTE = "a quote is opened and not closed"
 
-_QUOTED = re.compile(r"\"[^\"]*\"|['\"]")
 _SNIFFED_CHARACTERS = 4096
 _NUMBER = r"[+-]?(?:[0-9]+(?:{0}[0-9]*)?|{0}[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBERS = {mark: re.compile(_NUMBER.format(re.escape(mark))) for mark in ".,"}
@@ -27,11 +25,16 @@ _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 def separator_of(line: str, candidates: str = SEPARATORS) -> str:
     """The separator that the standard library finds in a line, outside its quotes."""
+    shape = re.sub(rf'(?:"[^"]*"|[^{candidates}])+', "x", line[:_SNIFFED_CHARACTERS])
+    return _sniffed(shape, candidates)
+
+
+@lru_cache
+def _sniffed(shape: str, candidates: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(candidates)
-    with suppress(csv.Error):  # a line of one cell
-        return sniffer.sniff(_QUOTED.sub("x", line[:_SNIFFED_CHARACTERS]), candidates).delimiter
-    return ","
+    # Any separator will do for a line of one cell.
+    return sniffer.sniff(shape, candidates).delimiter if shape.strip("x") else ","
 
 
 def records(

@@ -102,4 +102,6 @@ def _cells(text: str, separator: str) -> list[str]:
 
 
 def _known(labels: list[Any], index: LabelIndex) -> list[Hashable]:
-    return index.labels[index.itemsets([labels]).indices].tolist()
+    if not labels:
+        raise InputError("an itemset must have at least one item")
+    return list(dict.fromkeys(index.labels[index.positions(labels)].tolist()))

@@ -124,4 +124,4 @@ def _spmf_member(label: Hashable) -> str:
     return text if _PLAIN_WORD.fullmatch(text) else quoted(text)
 
 
-_json_member = partial(json.dumps, default=str)
+_json_member = json.JSONEncoder(default=str).encode

@@ -1,24 +1,16 @@
-"""Databases from CSV and Parquet files."""
+"""Databases from CSV and Parquet files. Baskets do not wait for pandas to load."""
 
 from typing import Any
 
+from patterns_jit.data.columns import Columns, loosely, matching_columns
 from patterns_jit.data.database import Database
-from patterns_jit.data.frames import loosely, matching_columns
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin
-from patterns_jit.data.tables import (
-    Columns,
-    categorical_database,
-    lines_database,
-    records_database,
-    table_database,
-)
 from patterns_jit.errors import InputError
 from patterns_jit.formats.csv_baskets import basket_entries
 from patterns_jit.formats.csv_file import CsvFile, open_csv
-from patterns_jit.formats.csv_table import CsvTable, header_of
+from patterns_jit.formats.csv_header import header_of
 from patterns_jit.formats.files import TextFile
-from patterns_jit.formats.parquet import parquet_file
 
 _KEYS = {"transaction", "item"}
 _FEW_ROWS = 3
@@ -38,14 +30,8 @@ def read_csv(
         if format == "baskets":
             return _baskets(file, profits, taxonomy)
         if format == "categorical":
-            return _records(CsvTable(file, []), profits, taxonomy)
-        columns, taxonomy = Columns.of(taxonomy, **named)
-        table = CsvTable(file, columns.names)
-    database = lines_database(table, columns.among(table.names), profits, taxonomy)
-    database.origin = database.origin._replace(
-        encoding=source.encoding, separator=table.separator, decimal=source.decimal or "."
-    )
-    return database
+            return _records(file, profits, taxonomy)
+        return _lines(file, named, profits, taxonomy)
 
 
 def _baskets(file: CsvFile, profits: Lookup, taxonomy: Lookup) -> Database:
@@ -54,16 +40,36 @@ def _baskets(file: CsvFile, profits: Lookup, taxonomy: Lookup) -> Database:
     return Database.from_entries(rows, labels, profits=profits, taxonomy=taxonomy, origin=origin)
 
 
-def _records(table: CsvTable, profits: Lookup, taxonomy: Lookup) -> Database:
+def _records(file: CsvFile, profits: Lookup, taxonomy: Lookup) -> Database:
+    from patterns_jit.data.tables import records_database
+    from patterns_jit.formats.csv_table import CsvTable
+
+    table = CsvTable(file, [])
     database = records_database(table, profits, taxonomy)
     header = None if any("=" in str(name) for name in table.names) else table.names
-    database.origin = Origin("table", None, table.source.encoding, table.separator, columns=header)
+    database.origin = Origin("table", None, file.source.encoding, table.separator, columns=header)
+    return database
+
+
+def _lines(file: CsvFile, named: dict[str, Any], profits: Lookup, taxonomy: Any) -> Database:
+    from patterns_jit.data.tables import lines_database
+    from patterns_jit.formats.csv_table import CsvTable
+
+    columns, taxonomy = Columns.of(taxonomy, **named)
+    table = CsvTable(file, columns.names)
+    database = lines_database(table, columns.among(table.names), profits, taxonomy)
+    database.origin = database.origin._replace(
+        encoding=file.source.encoding, separator=table.separator, decimal=file.source.decimal or "."
+    )
     return database
 
 
 def read_parquet(
     source: TextFile, format: str | None, named: dict[str, Any], profits: Lookup, taxonomy: Any
 ) -> Database:
+    from patterns_jit.data.tables import categorical_database, table_database
+    from patterns_jit.formats.parquet import parquet_file
+
     with parquet_file(source) as file:
         if format == "categorical":
             return categorical_database(file.read(), profits, taxonomy)

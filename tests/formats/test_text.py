@@ -197,9 +197,10 @@ def test_text_files_need_no_frame_library(file):
     code = (
         "import sys, patterns_jit as pj; db = pj.read(sys.argv[1], profits=sys.argv[2]);"
         "assert 'pyarrow' not in sys.modules; db.write(sys.argv[1]);"
-        "pj.read(sys.argv[3]); assert 'pandas' not in sys.modules"
+        "[*map(pj.read, sys.argv[3:])]; assert 'pandas' not in sys.modules"
     )
     paths = file("1\n"), file("1,2", "p.txt"), file("tea jam\n", "words.txt")
+    paths += file("@ITEM=1=tea\n1\n", "named.txt"), file('tea, "jam"\ntea\n', "baskets.csv")
     subprocess.run([sys.executable, "-c", code, *paths], check=True)
 
 
