@@ -10,6 +10,8 @@ from typing import Any
 
 import numba.extending
 
+from patterns_jit.engine.short_loops import ShortLoops
+
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from patterns_jit\.([\w.]+) import", re.MULTILINE)
 
@@ -42,8 +44,12 @@ kernel = partial(_compile, _nrt=False)
 #: A kernel that only other kernels call. Without a Python wrapper it compiles faster.
 subkernel = partial(kernel, no_cpython_wrapper=True)
 
-#: A small subkernel that LLVM must merge into its callers.
-inlined = partial(subkernel, forceinline=True)
+#: A small subkernel that LLVM must merge into its callers. Its loops are optimised there.
+inlined = partial(subkernel, forceinline=True, pipeline_class=ShortLoops)
+
+#: A kernel and a subkernel whose inner loops mostly run only a few times.
+short_loop_kernel = partial(kernel, pipeline_class=ShortLoops)
+short_loop_subkernel = partial(subkernel, pipeline_class=ShortLoops)
 
 #: Callers leave out an intrinsic's first argument, which a type checker cannot know.
 intrinsic: Any = numba.extending.intrinsic
