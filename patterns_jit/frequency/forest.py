@@ -18,11 +18,12 @@ from patterns_jit.frequency.tree import (
     count_items,
     grow,
     lay_out,
+    link_up,
     transpose,
 )
 
-#: Nodes are numbered, and transactions counted, in 32 bits.
-MAX_NODES = 2**32 - 1
+#: Nodes and the items on their paths are numbered, and transactions counted, in 32 bits.
+MAX_SIZE = 2**32 - 1
 MAX_TRANSACTIONS = 2**31 - 1
 
 _BLOCK_CELLS = 2**21
@@ -75,26 +76,43 @@ def forest(trees: list[Sapling], counts: np.ndarray, runner: Runner) -> Tree:
 
     The list is emptied, so that each sapling's memory is free once it is planted.
     """
-    starts = (1 + offsets([len(tree.parent) - 1 for tree in trees])).tolist()
-    if starts[-1] > MAX_NODES:
-        raise InputError(
-            f"the FP-tree would have {starts[-1]:,} nodes, and the limit is {MAX_NODES:,}; "
-            "raise the threshold"
-        )
-    whole = Tree.empty(starts[-1], len(counts))
-
-    whole.nodes[0] = len(counts), 0, 0, 0
+    starts = _numbered([len(tree.parent) - 1 for tree in trees])
     sizes = np.array([np.diff(tree.first) for tree in trees], np.uint32)
-    links = offsets(sizes.sum(axis=0))
-    whole.header[:] = np.column_stack([np.arange(len(counts)), counts, links[:-1], links[1:]])
-    cursors = (links[:-1] + sizes.cumsum(axis=0, dtype=np.int64) - sizes).astype(np.uint32)
+    nodes = np.empty((starts[-1], 3), np.uint32)
     waiting = dict(enumerate(trees))
     trees.clear()
 
-    def plant(position: int) -> None:
+    def plant(position: int) -> int:
         tree = waiting.pop(position)
-        scratch = np.empty((2, len(tree.parent)), np.uint32)
-        lay_out(tree, starts[position], whole, scratch, cursors[position])
+        return lay_out(tree, starts[position], nodes, np.empty((2, len(tree.parent)), np.uint32))
 
-    runner.local.map(plant, list(waiting), label="joining trees")
+    paths = _numbered(runner.local.map(plant, list(waiting), label="joining trees"))
+    # The rarest item's links come first, since the search reads them first and prefetches onwards.
+    links = offsets(sizes.sum(axis=0)[::-1])[::-1]
+    header = np.column_stack([np.arange(len(counts)), counts, links[1:], links[:-1]])
+    cursors = (links[1:] + sizes.cumsum(axis=0, dtype=np.int64) - sizes).astype(np.uint32)
+    # NumPy asks for huge pages only for large arrays, and paths are read at random.
+    memory = np.empty(4 * len(nodes) + paths[-1], np.uint32)
+    rows, spelled = np.split(memory, [4 * len(nodes)])
+    whole = Tree(nodes, spelled, rows.reshape(-1, 4), header.astype(np.uint32))
+
+    def link(position: int) -> None:
+        span, ends = (starts[position], starts[position + 1]), np.empty(len(links), np.uint32)
+        link_up(whole, span, paths[position], cursors[position], ends)
+
+    runner.local.map(link, range(len(sizes)), label="linking nodes")
     return whole
+
+
+def _numbered(sizes: list[int]) -> list[int]:
+    starts: list[int] = offsets(sizes).tolist()
+    check_size(starts[-1])
+    return starts
+
+
+def check_size(n_items: int) -> None:
+    if n_items > MAX_SIZE:
+        raise InputError(
+            f"the FP-trees would hold {n_items:,} items, and the limit is {MAX_SIZE:,}; "
+            "raise the threshold"
+        )

@@ -64,20 +64,6 @@ def store(typing: Any, array: Any, at: Any, block: Any) -> Any:
 
 
 @intrinsic
-def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Ask for the cache line of an array's flat position `at`, which may lie outside it."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _LANE, _LANE, _LANE])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _LANE(0), _LANE(3), _LANE(1)])  # a read of data, to keep
-
-    return types.none(array, types.int64), generate
-
-
-@intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.add(*arguments)
@@ -85,29 +71,16 @@ def add(typing: Any, left: Any, right: Any) -> Any:
     return _block(_block, _block), generate
 
 
-def _where(builder: Any, bits: Any, block: Any) -> Any:
-    bits = builder.and_(_repeated(builder, bits), _VECTOR([1 << n for n in range(LANES)]))
-    return builder.select(builder.icmp_unsigned("!=", bits, _VECTOR(None)), block, _VECTOR(None))
-
-
 @intrinsic
 def spread(typing: Any, bits: Any, value: Any) -> Any:
     """`value` in the lanes whose bit is set, and 0 in the others."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _where(builder, arguments[0], _repeated(builder, arguments[1]))
+        bits, value = (_repeated(builder, argument) for argument in arguments)
+        own = builder.and_(bits, _VECTOR([1 << lane for lane in range(LANES)]))
+        return builder.select(builder.icmp_unsigned("!=", own, _VECTOR(None)), value, _VECTOR(None))
 
     return _block(types.int64, types.int64), generate
-
-
-@intrinsic
-def masked(typing: Any, block: Any, bits: Any) -> Any:
-    """The lanes whose bit is set, and 0 in the others."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _where(builder, arguments[1], arguments[0])
-
-    return _block(_block, types.int64), generate
 
 
 @intrinsic

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from patterns_jit.engine.bits import highest_bit, lowest_bit, popcount, shift_right
-from patterns_jit.engine.jit import inlined, subkernel
+from patterns_jit.engine.jit import inlined, short_loop_subkernel
 from patterns_jit.frequency.lanes import LANES, add, load, reaching, store
 from patterns_jit.frequency.state import (
     ALL,
@@ -34,7 +34,7 @@ MAX_WIDTH = 256
 _GOLDEN = -0x61C8864680B583EB  # 2**64 / phi, which spreads keys over the hash slots
 
 
-@subkernel
+@short_loop_subkernel
 def search_masks(goal: Goal, control: Control, masks: Masks, found: Found) -> bool:
     """Take branches until the stack of mask frames is empty. False means that it paused instead.
 

@@ -12,6 +12,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
 from patterns_jit.frequency.forest import Block, counted_blocks, saplings
 from patterns_jit.frequency.tree import Sapling
+from patterns_jit.frequency.twins import cover_numbers
 
 
 class Source:
@@ -40,6 +41,18 @@ class Source:
             return saplings(self._blocks, columns, self.runner)
         grown = partial(_partition_saplings, required=self.required, columns=columns)
         return [tree for trees in self.database.map(grown) for tree in trees]
+
+    def leaders(self, columns: np.ndarray) -> np.ndarray:
+        """For each column of the database, its first twin among `columns`, or else itself."""
+        if isinstance(self.database, Database):
+            numbers = [cover_numbers(self.cells, len(self.counts), columns)]
+        else:
+            numbered = partial(_partition_numbers, required=self.required, columns=columns)
+            numbers = self.database.map(numbered)
+        _, first, which = np.unique(numbers, return_index=True, return_inverse=True, axis=1)
+        leaders = np.arange(len(self.counts))
+        leaders[columns] = columns[first[which.ravel()]]
+        return leaders
 
 
 def required_columns(database: AnyDatabase, containing: Any) -> np.ndarray:
@@ -75,6 +88,12 @@ def _partition_blocks(partition: Database, required: np.ndarray) -> list[Block]:
 
 def _partition_facts(partition: Database, required: np.ndarray) -> tuple[int, int, np.ndarray]:
     return _facts(_partition_blocks(partition, required))
+
+
+def _partition_numbers(
+    partition: Database, required: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    return cover_numbers(_holding(partition.cells, required), partition.n_items, columns)
 
 
 def _partition_saplings(

@@ -37,7 +37,9 @@ def record_of(fields: str) -> np.dtype:
 _ITEMSET = "weight length n_optional"
 #: An itemset with a conditional tree. Header rows `stop` to `next` - 1 are the candidates that this
 #: piece has yet to take, last first. The last two fields are counts.
-TREE_FRAME = record_of(f"{_ITEMSET} first_node end_node next stop best_passed least_candidate")
+TREE_FRAME = record_of(
+    f"{_ITEMSET} first_node end_node next stop is_dense best_passed least_candidate"
+)
 #: An itemset with mask rows. `inside` and `candidates` are sets of lanes, and `totals` is where its
 #: counts lie. This piece skips the first `skip` branches, and takes none from `turns` on.
 MASK_FRAME = record_of(
@@ -82,7 +84,7 @@ class Found(NamedTuple):
 class Stack(NamedTuple):
     """The conditional trees of the current path, and scratch arrays as long as the ranks."""
 
-    trees: Tree  # a tree's header starts at the row of its first node
+    trees: Tree  # a tree's paths, links and header start at the row of its first node
     frames: np.ndarray
     tally: np.ndarray  # zeros between steps
     touched: np.ndarray
@@ -93,8 +95,7 @@ class Stack(NamedTuple):
     @classmethod
     def over(cls, root: Tree, frames: np.ndarray, n_nodes: int) -> "Stack":
         """An empty stack with one of `frames` for each item of the longest itemset."""
-        trees, size = Tree.empty(n_nodes, n_nodes), len(root.header) + LANES
-        trees.nodes[0] = root.nodes[0]
+        trees, size = Tree.empty(n_nodes), len(root.header) + LANES
         tally, touched = np.zeros((2, size), np.uint32)
         ordered, passed = np.empty((2, size), np.int64)
         path = np.empty((2, len(frames)), np.uint32)

@@ -1,9 +1,9 @@
 """Array-encoded FP-trees.
 
-Items are ranks, 0 for the most frequent, and ranks rise along every path. Nodes are the rows of
-one array, in preorder, so that the nodes below a node follow it without a gap. Row 0 is no node:
-it stands for the root, and has the rank after the last. `links`
-lists the nodes again, grouped by item.
+Items are ranks, 0 for the most frequent, and ranks rise along every path. `nodes` is in preorder,
+so the nodes below a node follow it without a gap. `paths` spells out the path to each leaf, so the
+items above a node lie in a row too, and no pointer is ever followed. `links` lists the nodes again,
+grouped by item.
 """
 
 from typing import Any, NamedTuple
@@ -11,12 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patterns_jit.data.rows import Rows
-from patterns_jit.engine.jit import kernel
+from patterns_jit.engine.jit import kernel, short_loop_kernel
+from patterns_jit.engine.prefetch import prefetch
 
 # The columns of `nodes`. END is one past the last node below.
-ITEM, WEIGHT, PARENT, END = range(4)
+ITEM, WEIGHT, END = range(3)
+# The columns of `links`, with WEIGHT: the DEPTH items above the NODE lie in `paths` from PATH on.
+NODE, PATH, DEPTH = 0, 2, 3
 # The columns of `header`, after ITEM and WEIGHT: where the item's nodes lie in `links`.
 START, STOP = 2, 3
+
+_NODES_AHEAD = 16
 
 #: Nodes and weights are unsigned, which spares each index a check. Arithmetic is done signed.
 signed: Any = np.int64
@@ -24,12 +29,13 @@ signed: Any = np.int64
 
 class Tree(NamedTuple):
     nodes: np.ndarray
+    paths: np.ndarray
     links: np.ndarray
     header: np.ndarray
 
     @classmethod
-    def empty(cls, n_nodes: int, n_items: int) -> "Tree":
-        return cls(*(np.empty(shape, np.uint32) for shape in [(n_nodes, 4), n_nodes, (n_items, 4)]))
+    def empty(cls, size: int) -> "Tree":
+        return cls(*(np.empty((size, *shape), np.uint32) for shape in [[3], [], [4], [4]]))
 
 
 class Sapling(NamedTuple):
@@ -90,28 +96,60 @@ def grow(
 
 
 @kernel
-def lay_out(
-    tree: Sapling, offset: int, out: Tree, scratch: np.ndarray, cursors: np.ndarray
-) -> None:
-    """Write a sapling to `out` in preorder, from node `offset` on.
+def lay_out(tree: Sapling, offset: int, nodes: np.ndarray, scratch: np.ndarray) -> int:
+    """Write a sapling to `nodes` in preorder, from `offset` on, and give the size of its paths.
 
-    Each rank's links go to its cursor. `scratch` has two rows as long as the sapling.
+    `scratch` has two rows as long as the sapling.
     """
-    nodes = out.nodes
-    n_nodes, free, place = len(tree.parent), scratch[0], scratch[1]
+    n_nodes, free, leaves, n_spelled = len(tree.parent), scratch[0], scratch[1], 0
     for node in range(n_nodes):
-        free[node] = 1  # for now, the size of its subtree
+        free[node], leaves[node] = 1, 0  # for now, `free` is the size of its subtree
     for node in range(n_nodes - 1, 0, -1):
-        free[tree.parent[np.uint32(node)]] += free[np.uint32(node)]
-    free[0], place[0] = offset, 0
+        parent, n_leaves = tree.parent[np.uint32(node)], max(signed(leaves[np.uint32(node)]), 1)
+        free[parent] += free[np.uint32(node)]
+        leaves[parent] += n_leaves
+        n_spelled += n_leaves
+    free[0] = offset
     for rank in range(len(tree.first) - 1):
         for node in range(tree.first[rank], tree.first[rank + 1]):
+            later = tree.parent[np.uint32(min(node + _NODES_AHEAD, n_nodes - 1))]
+            prefetch(nodes, 3 * signed(free[later]))
             parent = tree.parent[node]
-            at = place[node] = free[parent]
-            free[parent] += free[node]
+            at = free[parent]
+            end = free[parent] = at + free[node]
             free[node] = at + 1
-            nodes[at, ITEM], nodes[at, WEIGHT] = rank, tree.weight[node]
-            nodes[at, PARENT], nodes[at, END] = place[parent], free[parent]
-    for at in range(np.uint32(offset), np.uint32(offset + n_nodes - 1)):
-        out.links[cursors[nodes[at, ITEM]]] = at
-        cursors[nodes[at, ITEM]] += 1
+            nodes[at, ITEM], nodes[at, WEIGHT], nodes[at, END] = rank, tree.weight[node], end
+    return n_spelled
+
+
+@short_loop_kernel
+def link_up(
+    tree: Tree, span: tuple[int, int], first_path: int, cursors: np.ndarray, ends: np.ndarray
+) -> int:
+    """Spell out the paths of a span of nodes from `first_path` on, and give their end.
+
+    Each node's link goes to its item's cursor, unless its END is 0. `ends` is scratch, one longer
+    than the longest path.
+    """
+    nodes, paths, links = tree.nodes, tree.paths, tree.links
+    path, depth = first_path, 0
+    ends[0] = span[1]
+    for node in range(np.uint32(span[0]), np.uint32(span[1])):
+        later = np.uint32(min(signed(node) + _NODES_AHEAD, span[1] - 1))
+        prefetch(links, 4 * signed(cursors[nodes[later, ITEM]]))
+        if nodes[node, END] == 0:
+            continue
+        if ends[np.uint32(depth)] <= node:  # the last path is at its leaf: copy the shared start
+            last, path = path, path + depth
+            while ends[np.uint32(depth)] <= node:
+                depth -= 1
+            for at in range(depth):
+                paths[np.uint32(path + at)] = paths[np.uint32(last + at)]
+        item = paths[np.uint32(path + depth)] = nodes[node, ITEM]
+        link = cursors[item]
+        cursors[item] += 1
+        links[link, NODE], links[link, WEIGHT] = node, nodes[node, WEIGHT]
+        links[link, PATH], links[link, DEPTH] = path, depth
+        depth += 1
+        ends[np.uint32(depth)] = nodes[node, END]
+    return path + depth

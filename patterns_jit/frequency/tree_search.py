@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patterns_jit.engine.jit import inlined, kernel
+from patterns_jit.engine.jit import inlined, short_loop_kernel
 from patterns_jit.engine.sorting import sort
 from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH, search_masks, width_for
 from patterns_jit.frequency.projection import (
@@ -32,10 +32,12 @@ from patterns_jit.frequency.state import (
     may_grow,
     must_pause,
 )
-from patterns_jit.frequency.tree import ITEM, STOP, WEIGHT, Tree, signed
+from patterns_jit.frequency.tree import ITEM, START, STOP, WEIGHT, Tree, signed
 
 # Mask rows pay for every lane, trees only for the items that a transaction has.
 _LANES_PER_ITEM = 12
+# The STOP of a candidate whose branch has nothing closed. Its START says which item showed that.
+_STRUCK = 0
 
 
 class Root(NamedTuple):
@@ -54,7 +56,7 @@ class Extensions(NamedTuple):
     total: int  # the sum of the counts of the last two kinds
 
 
-@kernel
+@short_loop_kernel
 def advance(
     goal: Goal, root: Root, control: Control, stack: Stack, masks: Masks, found: Found
 ) -> bool:
@@ -96,6 +98,9 @@ def _branch(
             emit(goal, control, found, count, length, n_optional)
         frame.next = row
         return True
+    if chain.stop == _STRUCK:
+        frame.next, frame.best_passed = row, max(frame.best_passed, count)
+        return True
 
     weight, only_whole, is_last = count, False, False
     while True:
@@ -111,6 +116,9 @@ def _branch(
         for touched in stack.touched[: tallied.n_touched]:
             stack.tally[touched] = 0
 
+    if goal.delta != ALL and frame.is_dense:
+        # The first frame may be cut in parts, and its children must not depend on how.
+        _strike_out(tree.header[frame.first_node : row], stack.tally, cursor.tree_depth > 1)
     more = _sort_out(goal, stack, tallied, item, weight)
     if more.best_passed < weight:  # or else nothing is closed, here or below
         sort(stack.ordered[: more.n_perfect + more.n_candidates])
@@ -131,6 +139,22 @@ def _branch(
     frame.next = frame.stop if is_last else row
     frame.best_passed = max(frame.best_passed, count)
     return True
+
+
+@inlined
+def _strike_out(candidates: np.ndarray, tally: np.ndarray, drops: bool) -> None:
+    """Mark the candidates that never occur without the item just tallied, which is the next row.
+
+    That item is passed from now on, so no later branch has a closed itemset with one of them. With
+    `drops`, those marked by earlier items leave the tally. Few long transactions have thousands.
+    """
+    for row in range(len(candidates)):
+        entry = candidates[row]
+        if entry[STOP] != _STRUCK:
+            if tally[entry[ITEM]] == entry[WEIGHT]:
+                entry[START], entry[STOP] = len(candidates), _STRUCK
+        elif drops and entry[START] != len(candidates):  # a step may be taken again
+            tally[entry[ITEM]] = 0
 
 
 @inlined
@@ -182,11 +206,11 @@ def _descend(
     part, n_parts = (0, 1) if cursor.tree_depth else (cursor.part, cursor.n_parts)
     skip, turns = len(candidates) * part // n_parts, len(candidates) * (part + 1) // n_parts
     width = width_for(len(candidates) + len(passed))
-    dense = width <= 32 or width * weight <= _LANES_PER_ITEM * more.total
-    if len(candidates) <= MAX_CANDIDATES and width <= MAX_WIDTH and dense:
-        n_counters = (len(chain.links) + 1) * width
-        fits = has_room(control, MASKS, 0, len(chain.links) + 1, len(masks.keys))
-        if not fits & has_room(control, COUNTERS, MAX_WIDTH, n_counters, len(masks.counters)):
+    is_dense = width <= 32 or width * weight <= _LANES_PER_ITEM * more.total
+    if len(candidates) <= MAX_CANDIDATES and width <= MAX_WIDTH and is_dense:
+        n_rows = chain.stop - chain.start + 1
+        fits = has_room(control, MASKS, 0, n_rows, len(masks.keys))
+        if not fits & has_room(control, COUNTERS, MAX_WIDTH, n_rows * width, len(masks.counters)):
             return False
         cursor.mask_depth, frame = 0, masks.frames[0]
         frame.weight, frame.length, frame.n_optional = itemset
@@ -200,7 +224,7 @@ def _descend(
         cursor.tree_depth += 1
         below = stack.frames[cursor.tree_depth]
         below.weight, below.length, below.n_optional = itemset
-        below.first_node, below.best_passed = first_node, more.best_passed
+        below.first_node, below.best_passed, below.is_dense = first_node, more.best_passed, is_dense
         below.least_candidate = weight - (candidates[-1] >> 32)
         below.next = first_node + len(candidates) - skip
         below.stop = first_node + len(candidates) - turns

@@ -7,7 +7,9 @@ import numpy as np
 
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.arenas import enlarged
-from patterns_jit.frequency.expansion import Expander, copied_chunk
+from patterns_jit.frequency.expansion import Folded
+from patterns_jit.frequency.expansion_kernels import Families
+from patterns_jit.frequency.forest import check_size
 from patterns_jit.frequency.lanes import LANES
 from patterns_jit.frequency.mask_search import MAX_CANDIDATES, MAX_WIDTH
 from patterns_jit.frequency.state import (
@@ -26,7 +28,7 @@ from patterns_jit.frequency.state import (
 )
 from patterns_jit.frequency.tree import WEIGHT, Tree
 from patterns_jit.frequency.tree_search import Root, advance
-from patterns_jit.results.collect import Chunk, ResultLimit
+from patterns_jit.results.collect import Chunk
 
 _BUDGET = 8_000_000  # about the rows read in a few hundredths of a second
 _FOUND_ROWS = 2**16
@@ -59,10 +61,9 @@ OPENING = Piece(0, 0)
 
 
 class Worker:
-    def __init__(self, start: Start, goal: Goal, limit: ResultLimit) -> None:
+    def __init__(self, start: Start, goal: Goal) -> None:
         self._start, self._goal = start, goal
         size = start.longest + 2 * LANES
-        self._expand = Expander(goal, size, limit) if goal.delta == ALL else None
         self._control = Control(np.zeros(1, CURSOR), np.zeros((3, 2), np.int64))
         self._stack = Stack.over(start.root.tree, np.zeros(size, TREE_FRAME), _FIRST_ARENA_ROWS)
         self._masks = Masks(
@@ -85,9 +86,9 @@ class Worker:
         self._found.prefix[: len(start.prefix)] = start.prefix
         self._found.optional[: len(start.optional)] = start.optional
 
-    def __call__(self, piece: Piece) -> Iterator[Chunk | None]:
+    def __call__(self, piece: Piece) -> Iterator[Chunk | Folded | None]:
         if piece == OPENING:
-            yield from self._opening()
+            yield self._opening()
             return
         self._enter(piece)
         cursor, finished = self._control.cursor[0], False
@@ -97,36 +98,38 @@ class Worker:
                 self._goal, self._start.root, self._control, self._stack, self._masks, self._found
             )
             self._make_room()
-            yield from self._chunks(int(cursor["n_found"]))
+            yield self._copied(int(cursor["n_found"])) if cursor["n_found"] else None
 
-    def _opening(self) -> Iterator[Chunk | None]:
+    def _opening(self) -> Chunk | Folded:
         start, found = self._start, self._found
         itemset = np.concatenate([start.prefix, start.optional])
         found.indices[: len(itemset)], found.indptr[1] = itemset, len(itemset)
         found.counts[0], found.n_optional[0] = start.weight, len(start.optional)
-        return self._chunks(1)
+        return self._copied(1)
 
     def _enter(self, piece: Piece) -> None:
         start, frame = self._start, self._stack.frames[0]
         self._control.cursor[0] = (0, -1, piece.part, piece.n_parts, 0, 0)
         frame["weight"], frame["length"] = start.weight, len(start.prefix)
-        frame["n_optional"], frame["end_node"] = len(start.optional), 1
+        frame["n_optional"], frame["end_node"] = len(start.optional), 0
         frame["next"], frame["stop"], frame["best_passed"] = piece.high, piece.low, 0
         frame["least_candidate"] = start.root.tree.header[piece.high - 1, WEIGHT]
 
-    def _chunks(self, n_found: int) -> Iterator[Chunk | None]:
-        found = self._found
-        if n_found == 0:
-            yield None
-        elif self._expand is not None:
-            yield from self._expand(found, n_found)
-        else:
-            yield copied_chunk(Rows(found.indptr, found.indices), found.counts, n_found)
+    def _copied(self, n_found: int) -> Chunk | Folded:
+        """What was found, out of the buffers that are about to be reused."""
+        found, goal = self._found, self._goal
+        indptr, counts = found.indptr[: n_found + 1].copy(), found.counts[:n_found].copy()
+        if goal.delta != ALL:
+            return Chunk(Rows(indptr, found.indices[: indptr[-1]].copy()), {"count": counts})
+        indices, n_optional = found.indices[: indptr[-1] + LANES], found.n_optional[:n_found]
+        lengths = goal.min_length, goal.max_length
+        return Folded.of(Families(indptr, indices.copy(), counts, n_optional.copy(), *lengths))
 
     def _make_room(self) -> None:
         """Enlarge the arenas that the kernel found too small."""
         wanted, masks = self._control.wanted.tolist(), self._masks
         if wanted[NODES][1]:
+            check_size(wanted[NODES][1])
             trees = Tree(*(enlarged(array, *wanted[NODES]) for array in self._stack.trees))
             self._stack = self._stack._replace(trees=trees)
         if wanted[MASKS][1]:

@@ -6,10 +6,8 @@ import numpy as np
 
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.jit import subkernel
-from patterns_jit.frequency.projection import Chain
+from patterns_jit.frequency.projection import Chain, above, links_of
 from patterns_jit.frequency.tree import (
-    ITEM,
-    PARENT,
     START,
     STOP,
     WEIGHT,
@@ -17,6 +15,7 @@ from patterns_jit.frequency.tree import (
     Tree,
     grow,
     lay_out,
+    link_up,
 )
 
 
@@ -52,8 +51,8 @@ def reordered_tree(chain: Chain, places: np.ndarray, nursery: Nursery, tree: Tre
     for rank in range(n_ranks):
         tree.header[rank, START] = cursors[rank] = at - 1 + first[rank]
         tree.header[rank, STOP] = at - 1 + first[rank + 1]
-    lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree, work[6:], cursors)
-    return at + n_nodes - 1
+    lay_out(Sapling(first, parent[:n_nodes], weight[:n_nodes]), at, tree.nodes, work[6:])
+    return link_up(tree, (at, at + n_nodes - 1), at, cursors, work[6])
 
 
 @subkernel
@@ -66,12 +65,10 @@ def _list_paths(
     tips: np.ndarray,
 ) -> None:
     """Number the chain's paths, and write each to `holders` at the cursors of its items' places."""
-    nodes = chain.nodes
-    for path, node in enumerate(chain.links):
-        weights[path], tips[path], above = nodes[node, WEIGHT], 0, nodes[node, PARENT]
-        while above:
-            place = places[nodes[above, ITEM]]
+    for path, link in enumerate(links_of(chain)):
+        weights[path], tips[path] = chain.tree.links[link, WEIGHT], 0
+        for at in above(chain, link):
+            place = places[chain.tree.paths[at]]
             if place:
                 holders[cursors[place]] = path
                 cursors[place] += 1
-            above = nodes[above, PARENT]

@@ -11,9 +11,9 @@ import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel, subkernel
 from patterns_jit.engine.sorting import sort
-from patterns_jit.frequency.projection import Chain, chain_of, tally_items
+from patterns_jit.frequency.projection import Chain, chain_of, links_of, tally_items
 from patterns_jit.frequency.state import Control, Stack, has_room, record_of
-from patterns_jit.frequency.tree import ITEM, PARENT, WEIGHT, Tree
+from patterns_jit.frequency.tree import DEPTH, ITEM, WEIGHT, Tree
 from patterns_jit.summaries.conditional_tree import Nursery, reordered_tree
 from patterns_jit.summaries.tcfi_tree import (
     CHILD,
@@ -88,7 +88,7 @@ def _has_room_for_results(miner: Miner, frame: Any) -> bool:
 def _fp_tree(miner: Miner, frame: Any) -> Tree:
     tree = miner.stack.trees if frame.first_node else miner.root
     end = frame.first_node + frame.end_row - frame.first_row
-    return Tree(tree.nodes, tree.links, tree.header[frame.first_node : end])
+    return Tree(tree.nodes, tree.paths, tree.links, tree.header[frame.first_node : end])
 
 
 @inlined
@@ -101,9 +101,8 @@ def _is_single_path(miner: Miner, frame: Any) -> bool:
     """Whether every path is a start of the header. The root's tree may repeat a path."""
     tree = _fp_tree(miner, frame)
     for row in range(1, len(tree.header)):
-        for node in chain_of(tree, row, False).links:
-            parent = tree.nodes[node, PARENT]
-            if parent == 0 or tree.nodes[parent, ITEM] != row - 1:
+        for link in links_of(chain_of(tree, row, False)):
+            if tree.links[link, DEPTH] != row:
                 return False
     return True
 
@@ -218,7 +217,9 @@ def _branch(miner: Miner, frame: Any) -> bool:
     cover, done = _cover(miner, head, np.int64(1), length, count), True
     if cover >= 0 and _prune(miner, head, length, items):
         take_in(miner.kept, cover, length, count)
-    elif not _has_room_for_trees(miner, frame, tallied.n_visited + len(chain.links) + 2, head):
+    elif not _has_room_for_trees(
+        miner, frame, tallied.n_visited + chain.stop - chain.start + 2, head
+    ):
         done = False
     else:
         cursor.depth, below = length, stack.frames[length]

@@ -56,6 +56,13 @@ def test_mining_matches_at_every_level(both, options):
         assert list(as_dict(parted, "count").items()) == list(as_dict(whole, "count").items())
 
 
+def test_twins_are_items_that_agree_in_all_partitions():
+    db = pj.Database.from_matrix(np.random.default_rng(0).random((6, 2000)) < 0.6)
+    frame = dd.from_pandas(db.to_table(), npartitions=3)
+    parted = pj.Database.from_table(frame, transaction="transaction", item="item")
+    assert list(pj.closed(parted, min_count=1)) == list(pj.closed(db, min_count=1))
+
+
 def test_what_cannot_run_on_partitions_says_so(both):
     with pytest.raises(ValueError, match="cannot run on partitions"):
         pj.high_utility(both[1], min_utility=1)

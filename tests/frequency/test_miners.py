@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import patterns_jit as pj
-from patterns_jit.frequency import forest, worker
+from patterns_jit.frequency import expansion, forest, twins, worker
 from tests.frequency import naive
 from tests.naive import as_dict
 from tests.strategies import baskets
@@ -59,6 +59,9 @@ def threads(request, monkeypatch):
     monkeypatch.setattr(worker, "_BUDGET", 300)
     monkeypatch.setattr(worker, "_FOUND_ROWS", 7)
     monkeypatch.setattr(worker, "_FIRST_ARENA_ROWS", 2)
+    monkeypatch.setattr(expansion, "_STEP_ROWS", 5)
+    monkeypatch.setattr(expansion, "_STEP_ENTRIES", 9)
+    monkeypatch.setattr(twins, "_CHUNK_ENTRIES", 900)
     return 5
 
 
@@ -98,6 +101,24 @@ def test_order_depends_on_neither_threads_nor_input_order(miner, shape, threads)
     assert arrays(found) == arrays(miner(database(rows), min_count=3, threads=1))
 
 
+@pytest.mark.parametrize("shape", [(6, 3000, 0.3, 0.9), (11, 500, 0.3, 0.7)])
+@pytest.mark.parametrize(("least", "delta"), [(1, 0), (2, 0.3), (3, 1)])
+def test_few_long_rows_whose_items_cover_each_other(shape, least, delta, threads):
+    rows = random_rows(least, *shape)
+    db, expected = database(rows), naive.tolerance_closed_when_wide(rows, least, delta)
+    middle = sorted(map(len, expected))[len(expected) // 2]
+    for options in [
+        {},
+        {"min_length": middle},
+        {"max_length": middle},
+        {"containing": rows[0][:2]},
+    ]:
+        found = pj.summarize(db, min_count=least, delta=delta, threads=threads, **options)
+        assert as_dict(found, "count") == naive.limited(expected, **options)
+    alone = pj.summarize(database(rows[::-1]), min_count=least, delta=delta, threads=1)
+    assert arrays(pj.summarize(db, min_count=least, delta=delta, threads=40)) == arrays(alone)
+
+
 def test_long_rows_that_each_lack_one_item_have_a_quick_maximal_set():
     rows = [[item for item in range(300) if item != lacking] for lacking in range(300)]
     db = database(rows + [range(300)] * 2)
@@ -126,9 +147,9 @@ def test_top_k_among_countless_ties():
 @pytest.mark.parametrize(
     ("whole", "in_batches"), [(pj.frequent, pj.iter_frequent), (pj.closed, pj.iter_closed)]
 )
-def test_batches_are_the_result_in_order(whole, in_batches):
+def test_batches_are_the_result_in_order(whole, in_batches, threads):
     db = database(random_rows(2, 100, 12, 0.5, 0.9))
-    batches = list(in_batches(db, min_count=5, batch_size=100))
+    batches = list(in_batches(db, min_count=5, batch_size=100, threads=threads))
     assert {len(batch) for batch in batches[:-1]} == {100}
     assert [itemset for batch in batches for itemset in batch] == list(whole(db, min_count=5))
     assert [len(batch) for batch in in_batches(db, min_count=101)] == [0]
