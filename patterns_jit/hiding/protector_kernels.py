@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patterns_jit.engine.jit import inlined, kernel, subkernel
+from patterns_jit.engine.jit import inlined, kernel, short_loop_kernel, subkernel
 from patterns_jit.engine.packed import put, real, whole
+from patterns_jit.engine.prefetch import prefetch
 from patterns_jit.hiding.ledger_kernels import Cells, is_gone, most_taken, worth
+
+_ROWS_AHEAD = 4
 
 
 class Leaves(NamedTuple):
@@ -18,47 +21,55 @@ class Leaves(NamedTuple):
     seen: np.ndarray  # for each member, the last transaction that had it
 
 
-@kernel
-def survey(cells: Cells, leaves: Leaves, transactions: np.ndarray) -> int:
-    """The itemset's utility in `transactions`, where those that do not hold it become -1."""
-    utility = 0
+@short_loop_kernel
+def survey(
+    cells: Cells, leaves: Leaves, transactions: np.ndarray, keep: bool, out: np.ndarray
+) -> tuple[int, int]:
+    """The itemset's utility in `transactions`, where those that do not hold it become -1.
+
+    Lists in `out` its cells that can be lowered, and also gives their number.
+    """
+    utility = n_listed = 0
     for at, transaction in enumerate(transactions):
-        amount, missing = 0, len(leaves.seen)
-        for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
-            leaf = leaves.number[cells.item[cell]]
-            if leaf >= 0 and not is_gone(cells, cell, whole(cells.taken, cell)):
-                amount += worth(cells, cell, whole(cells.taken, cell))
-                missing -= leaves.seen[leaves.member[leaf]] != transaction
-                leaves.seen[leaves.member[leaf]] = transaction
+        if at + _ROWS_AHEAD < len(transactions):
+            prefetch(cells.item, cells.indptr[transactions[at + _ROWS_AHEAD]])
+        stop, row = np.uint64(n_listed), cells.indptr[transaction:]
+        for cell in range(np.uint64(row[0]), np.uint64(row[1])):
+            out[stop] = cell
+            stop += np.uint64(leaves.number[np.uint32(cells.item[cell])] >= 0)
+        amount, missing, end = 0, len(leaves.seen), n_listed
+        for cell in out[n_listed:stop]:
+            taken = whole(cells.taken, cell)
+            if not is_gone(cells, cell, taken):
+                member = leaves.member[leaves.number[cells.item[cell]]]
+                amount += worth(cells, cell, taken)
+                missing -= leaves.seen[member] != transaction
+                leaves.seen[member], out[end] = transaction, cell
+                end += taken < most_taken(cells, cell, keep)
         if missing:
             transactions[at] = -1
         else:
-            utility += amount
-    return utility
+            utility, n_listed = utility + amount, end
+    return utility, n_listed
 
 
 @kernel
-def gather(
-    cells: Cells,
-    leaves: Leaves,
-    transactions: np.ndarray,
-    keep: bool,
-    cursors: np.ndarray,
-    found: np.ndarray,
-    spare: np.ndarray,
+def sort_by_leaf(
+    cells: Cells, leaves: Leaves, listed: np.ndarray, cursors: np.ndarray, found: np.ndarray
 ) -> None:
-    """List the cells that can be lowered, from their leaf's cursor on, with what each can lose.
+    """Write each cell to `found` at its leaf's cursor. If that is empty, only the cursors move."""
+    for cell in listed:
+        leaf = leaves.number[cells.item[cell]]
+        if len(found):
+            found[cursors[leaf]] = cell
+        cursors[leaf] += 1
 
-    With an empty `found` only the cursors move, which counts the cells.
-    """
-    for transaction in transactions:
-        for cell in range(cells.indptr[transaction], cells.indptr[transaction + 1]):
-            leaf = leaves.number[cells.item[cell]]
-            if leaf >= 0 and whole(cells.taken, cell) < most_taken(cells, cell, keep):
-                if len(found):
-                    found[cursors[leaf]] = cell
-                    spare[cursors[leaf]] = _loss(cells, cell, most_taken(cells, cell, keep))
-                cursors[leaf] += 1
+
+@kernel
+def measure_spare(cells: Cells, found: np.ndarray, spare: np.ndarray) -> None:
+    """Write the utility that each cell can lose."""
+    for at, cell in enumerate(found):
+        spare[at] = _loss(cells, cell, most_taken(cells, cell, cells.keep_items))
 
 
 @kernel

@@ -19,7 +19,8 @@ from patterns_jit.errors import InputError, listing
 from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.protector_kernels import (
     Leaves,
-    gather,
+    measure_spare,
+    sort_by_leaf,
     survey,
     take_in_proportion,
     take_largest,
@@ -56,7 +57,6 @@ class _Stock(NamedTuple):
 
     utility: int  # of the itemset
     found: np.ndarray
-    spare: np.ndarray  # the utility that each can lose
     bounds: np.ndarray  # where those of each leaf start
 
 
@@ -85,34 +85,35 @@ def protect(
 
 def mlhprotector(ledger: Ledger, itemsets: Rows, ceiling: int, runner: Runner) -> bool:
     """Each leaf gives its share of the excess, from the cells where it is worth most."""
-    order, keep = range(itemsets.n_rows), ledger.cells.keep_items
-    protector = _Protector(ledger, ceiling, keep, _take_largest, once=False)
-    return bool(protector.run(itemsets, order, runner))
+    protector = _Protector(ledger, ceiling, ledger.cells.keep_items, _take_largest, once=False)
+    protector.run(itemsets, range(itemsets.n_rows), runner)
+    return protector.changed
 
 
 def fmlhprotector(ledger: Ledger, itemsets: Rows, ceiling: int, runner: Runner) -> bool:
     """Each cell gives the same share of its quantity, and stays. MLHProtector does the rest."""
     n_leaves = itemsets.sums(ledger.original.taxonomy.leaves.lengths[itemsets.indices])
     order = np.argsort(-n_leaves, kind="stable").tolist()
-    protector, changed = _Protector(ledger, ceiling, True, _take_in_proportion, once=True), False
+    protector = _Protector(ledger, ceiling, True, _take_in_proportion, once=True)
     # Cells at their floor fall short of their share, so the paper's one pass may not be enough.
-    while order := protector.run(itemsets, order, runner):
-        changed = True
-    if not ledger.cells.keep_items:
-        changed |= mlhprotector(ledger, itemsets, ceiling, runner)
-    return changed
+    while order:
+        order = protector.run(itemsets, order, runner)
+    if ledger.cells.keep_items or not protector.spent:
+        return protector.changed
+    spent = itemsets.take(np.sort(protector.spent))
+    return mlhprotector(ledger, spent, ceiling, runner) or protector.changed
 
 
 def _take_largest(ledger: Ledger, stock: _Stock, excess: int) -> None:
+    spare = np.empty_like(stock.found)
+    measure_spare(ledger.cells, stock.found, spare)
     # Shares are of what can be taken: the paper's u(i) / u(S), unless some cells must stay.
-    shares = np.diff(offsets(stock.spare)[stock.bounds]).astype(np.float64)
+    shares = np.diff(offsets(spare)[stock.bounds]).astype(np.float64)
     owed = excess * shares / shares.sum() if shares.any() else np.ones(len(shares))
     steps = np.flatnonzero(np.diff(stock.bounds[:-1] // _CELLS_PER_STEP, prepend=-1)).tolist()
     for start, stop in zip(steps, [*steps[1:], len(owed)], strict=True):
         bounds = stock.bounds[start : stop + 1]
-        ledger.total -= take_largest(
-            ledger.cells, stock.found, stock.spare, bounds, owed[start:stop]
-        )
+        ledger.total -= take_largest(ledger.cells, stock.found, spare, bounds, owed[start:stop])
 
 
 def _take_in_proportion(ledger: Ledger, stock: _Stock, excess: int) -> None:
@@ -133,21 +134,27 @@ class _Protector:
     ) -> None:
         self.ledger, self.ceiling, self.keep = ledger, ceiling, keep
         self.take, self.once = take, once
+        self.changed = False
+        self.spent: list[int] = []  # the itemsets that are visible, with nothing left to give
         original = ledger.original
         self.number = np.full(original.n_items, -1, np.int32)
         self.step = 1 + _CELLS_PER_STEP * len(original) // max(len(original.quantity), 1)
 
     def run(self, itemsets: Rows, order: Sequence[int], runner: Runner) -> list[int]:
-        """Take from each itemset `once`, or until it is hidden. Returns those that gave."""
-        lowered, waiting, in_vain = [], deque(order), 0
+        """Take from each itemset `once`, or until it is hidden. Returns those that need more."""
+        unfinished: list[int] = []
+        waiting, in_vain = deque(order), 0
         original = self.ledger.original
         with closing(Progress("hiding", len(order), runner.progress)) as progress:
             while waiting:
                 progress.update(len(order) - len(waiting))
                 itemset = itemsets.row(position := waiting.popleft())
                 holders = self.ledger.covers.holding(itemset)
-                if self._lower(itemset, holders):
-                    lowered.append(position)
+                gave, is_visible = self._lower(itemset, holders)
+                if is_visible:
+                    (unfinished if gave and self.once else self.spent).append(position)
+                if gave:
+                    self.changed = True
                     continue
                 # Most fall with the first few. Once looking at each in vain has cost as much as
                 # one count of them all, that count drops those that are done.
@@ -157,38 +164,43 @@ class _Protector:
                     in_vain = -len(left) * (len(original) // _ITEMSETS_PER_PASS + _ROWS_PER_ITEMSET)
                     utility = self.ledger.utility(itemsets.take(left), runner)
                     waiting = deque(left[utility >= self.ceiling].tolist())
-        return lowered
+        return unfinished
 
-    def _lower(self, itemset: np.ndarray, holders: np.ndarray) -> bool:
-        original, changed = self.ledger.original, False
-        under = original.taxonomy.leaves.take(itemset)
+    def _lower(self, itemset: np.ndarray, holders: np.ndarray) -> tuple[bool, bool]:
+        """Whether the itemset gave anything, and whether it is still visible."""
+        ledger, gave = self.ledger, False
+        under = ledger.original.taxonomy.leaves.take(itemset)
         self.number[under.indices] = np.arange(len(under.indices))
-        while not (changed and self.once):
+        while not (gave and self.once):
             leaves = Leaves(self.number, under.owners(), np.full(len(itemset), -1))
-            utility = sum(survey(self.ledger.cells, leaves, part) for part in self._parts(holders))
-            if utility < self.ceiling:
+            utility, listed = self._survey(leaves, holders)
+            if utility < self.ceiling or not any(map(len, listed)):
                 break
-            holders = holders[holders >= 0]
-            stock = self._stock(leaves, holders, utility)
-            if not len(stock.found):
-                break
+            before, holders = ledger.total, holders[holders >= 0]
             # The paper stops at the threshold itself, where a miner still finds the itemset.
-            self.take(self.ledger, stock, max(utility - self.ceiling, 1))
-            changed = True
+            self.take(ledger, self._stock(leaves, listed, utility), max(utility - self.ceiling, 1))
+            gave, utility = True, utility - (before - ledger.total)  # exact if all cells stay
         self.number[under.indices] = -1
-        return changed
+        return gave, utility >= self.ceiling
 
-    def _stock(self, leaves: Leaves, holders: np.ndarray, utility: int) -> _Stock:
-        def run(cursors: np.ndarray, found: np.ndarray, spare: np.ndarray) -> np.ndarray:
-            for part in self._parts(holders):
-                gather(self.ledger.cells, leaves, part, self.keep, cursors, found, spare)
-            return cursors
+    def _survey(self, leaves: Leaves, holders: np.ndarray) -> tuple[int, list[np.ndarray]]:
+        """The itemset's utility, and lists of its cells that can be lowered."""
+        cells, utility, listed = self.ledger.cells, 0, []
+        for start, stop in spans(len(holders), self.step):
+            part = holders[start:stop]
+            out = np.empty((cells.indptr[part + 1] - cells.indptr[part]).sum() + 1, np.int64)
+            amount, n_listed = survey(cells, leaves, part, self.keep, out)
+            utility += amount
+            listed.append(out[:n_listed].copy())
+        return utility, listed
 
-        nothing = np.zeros(0, np.int64)
-        bounds = offsets(run(np.zeros(len(leaves.member), np.int64), nothing, nothing))
-        found, spare = np.empty((2, bounds[-1]), np.int64)
-        run(bounds.copy(), found, spare)
-        return _Stock(utility, found, spare, bounds)
-
-    def _parts(self, transactions: np.ndarray) -> list[np.ndarray]:
-        return [transactions[start:stop] for start, stop in spans(len(transactions), self.step)]
+    def _stock(self, leaves: Leaves, listed: list[np.ndarray], utility: int) -> _Stock:
+        """Sorts the listed cells by leaf. The list is emptied on the way, to free its memory."""
+        cells, sizes = self.ledger.cells, np.zeros(len(leaves.member), np.int64)
+        for part in listed:
+            sort_by_leaf(cells, leaves, part, sizes, part[:0])
+        bounds = offsets(sizes)
+        found, cursors = np.empty(bounds[-1], np.int64), bounds.copy()
+        while listed:
+            sort_by_leaf(cells, leaves, listed.pop(0), cursors, found)
+        return _Stock(utility, found, bounds)
