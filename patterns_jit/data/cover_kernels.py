@@ -47,17 +47,51 @@ def measure_itemsets(
     """Write the utility of itemsets `start` to `stop`, or their count where `units` is empty."""
     for itemset in range(start, stop):
         members = itemsets.indices[itemsets.indptr[itemset] : itemsets.indptr[itemset + 1]]
-        rarest, fewest = -1, len(columns.transactions) + 1
-        for node in members:
-            size = columns.indptr[node + 1] - columns.indptr[node] if node >= 0 else 0
-            if size < fewest:
-                rarest, fewest = node, size
-        if fewest == 0:
+        rarest = _rarest(columns, members)
+        if rarest < 0:
             totals[itemset] = 0
         elif columns.slot[rarest] >= 0:  # and so have all the others
             totals[itemset] = _by_words(columns, units, members, shared)
         else:
             totals[itemset] = _by_list(columns, units, members, rarest, cursors)
+
+
+@kernel
+def list_holders(
+    columns: Columns, members: np.ndarray, shared: np.ndarray, cursors: np.ndarray, out: np.ndarray
+) -> int:
+    """Write the transactions that hold all members, in ascending order, and give their number."""
+    rarest, filled = _rarest(columns, members), 0
+    if rarest < 0:
+        return 0
+    if columns.slot[rarest] >= 0:  # and so have all the others
+        intersect(columns, members, shared)
+        for at, word in enumerate(shared):
+            while word:
+                out[filled] = 64 * at + lowest_bit(word)
+                word, filled = word & (word - 1), filled + 1
+        return filled
+    for member, node in enumerate(members):
+        cursors[member] = columns.indptr[node]
+    for transaction in columns.transactions[columns.indptr[rarest] : columns.indptr[rarest + 1]]:
+        for member, node in enumerate(members):
+            if locate(columns, node, transaction, cursors, member) < 0:
+                break
+        else:
+            out[filled] = transaction
+            filled += 1
+    return filled
+
+
+@inlined
+def _rarest(columns: Columns, members: np.ndarray) -> int:
+    """The member with the fewest transactions, or -1 if one has none."""
+    rarest, fewest = -1, len(columns.transactions) + 1
+    for node in members:
+        size = columns.indptr[node + 1] - columns.indptr[node] if node >= 0 else 0
+        if size < fewest:
+            rarest, fewest = node, size
+    return rarest if fewest else -1
 
 
 @inlined

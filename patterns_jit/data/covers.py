@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patterns_jit.data.cover_kernels import Columns, index_columns, measure_itemsets
+from patterns_jit.data.cover_kernels import Columns, index_columns, list_holders, measure_itemsets
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.engine.runner import Runner
 
@@ -60,16 +60,14 @@ class Covers:
         """The transactions that hold every known node of one itemset, in ascending order."""
         if not len(itemset):
             return np.arange(len(self._database), dtype=np.int32)
-        lists = self.transactions
-        nodes = sorted(itemset[self._known[itemset]], key=lambda node: len(lists.row(node)))
-        found = lists.row(nodes[0]).copy()
-        for node in nodes[1:]:
-            if (slot := self.columns.slot[node]) >= 0:
-                found = found[self.columns.words[slot].take(found >> 6) >> (found & 63) & 1 == 1]
-            elif len(found):
-                other = lists.row(node)
-                found = found[other.take(np.searchsorted(other, found), mode="clip") == found]
-        return found
+        members = itemset[self._known[itemset]].astype(np.int32)
+        found = np.empty(len(self.transactions.row(members[0])), np.int32)
+        n_found = list_holders(self.columns, members, *self.scratch(len(members)), found)
+        return found[:n_found].copy()
+
+    def scratch(self, longest: int) -> tuple[np.ndarray, np.ndarray]:
+        """What a kernel needs to intersect itemsets of up to so many members."""
+        return np.empty(self.columns.words.shape[1], np.int64), np.empty(longest, np.int64)
 
     def _by_node(self, values: np.ndarray) -> tuple[Rows, np.ndarray]:
         """Values given for the cells, added up for each node and transaction."""
@@ -113,8 +111,7 @@ class Covers:
         columns, longest = self.columns, itemsets.longest
 
         def measure(span: tuple[int, int]) -> None:
-            scratch = np.empty(columns.words.shape[1], np.int64), np.empty(longest, np.int64)
-            measure_itemsets(columns, units, itemsets, *span, *scratch, totals)
+            measure_itemsets(columns, units, itemsets, *span, *self.scratch(longest), totals)
 
         sizes = np.append(self.transactions.lengths, 0)[itemsets.indices]
         steps = np.minimum.reduceat(sizes, itemsets.indptr[:-1])
