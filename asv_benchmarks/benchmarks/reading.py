@@ -1,11 +1,15 @@
 """Reading and writing, at two sizes: ten times the rows should cost about ten times as much."""
 
 import csv
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 import patterns_jit as pj
+from patterns_jit.data.labels import LooseIndex
+from patterns_jit.formats.files import TextFile
+from patterns_jit.formats.itemset_reader import read_itemsets
 from patterns_jit.formats.result_writers import write_itemsets
 
 LINES = {name: name for name in ("transaction", "item", "quantity", "utility")}
@@ -17,6 +21,8 @@ FILES = {
     "baskets": "baskets.csv",
     "quoted baskets": "quoted.csv",
     "csv": "lines.csv",
+    "csv with line breaks": "notes.csv",
+    "gzipped csv": "lines.csv.gz",
     "parquet": "lines.parquet",
 }
 
@@ -41,8 +47,10 @@ def write_files(folder, size):
     items.write(paths["baskets"], format="baskets")
     with paths["baskets"].open() as plain, paths["quoted baskets"].open("w", newline="") as quoted:
         csv.writer(quoted, quoting=csv.QUOTE_ALL).writerows(csv.reader(plain))
-    for format in ("csv", "parquet"):
+    for format in ("csv", "gzipped csv", "parquet"):
         db.write(paths[format])
+    noted = paths["csv"].read_bytes().replace(b"\n", b',"at the\ndoor"\n')
+    paths["csv with line breaks"].write_bytes(noted)
     return paths
 
 
@@ -52,19 +60,26 @@ def write_many_labels(folder, n_labels=1_000_000):
     numbers = np.concatenate([random.permutation(n_labels) for _ in range(2)]).tolist()
     lines = {
         "words.txt": (f"sku{n}{' ' if at % 5 else chr(10)}" for at, n in enumerate(numbers, 1)),
+        "named.txt": chain(
+            (f"@ITEM={n}=sku{label}\n" for n, label in enumerate(numbers[:n_labels])),
+            (f"{n}{' ' if at % 5 else chr(10)}" for at, n in enumerate(numbers, 1)),
+        ),
+        "baskets.csv": (f"thé {n}{',' if at % 5 else chr(10)}" for at, n in enumerate(numbers, 1)),
         "lines.csv": (f"T{at // 5},sku{n},g{n // 100}\n" for at, n in enumerate(numbers)),
         "profits.csv": (f"sku{n},{n % 977 / 100}\n" for n in range(n_labels)),
         "taxonomy.csv": (f"sku{n},g{n // 100}\n" for n in range(n_labels)),
     }
     for name, text in lines.items():
         header = "transaction,item,group\n" if name == "lines.csv" else ""
-        (folder / name).write_text(header + "".join(text))
+        (folder / name).write_text(header + "".join(text), "utf-8")
 
 
 MANY_LABELS = {
     "words": lambda at: pj.read(at / "words.txt"),
     "words and a profit table": lambda at: pj.read(at / "words.txt", profits=at / "profits.csv"),
     "words and a taxonomy": lambda at: pj.read(at / "words.txt", taxonomy=at / "taxonomy.csv"),
+    "@ITEM lines": lambda at: pj.read(at / "named.txt"),
+    "baskets with accents": lambda at: pj.read(at / "baskets.csv", format="baskets"),
     "a CSV table": lambda at: pj.read(at / "lines.csv"),
     "a CSV table with groups": lambda at: pj.read(at / "lines.csv", taxonomy=["group"]),
 }
@@ -105,10 +120,18 @@ class Tables:
 
     def setup(self, size):
         self.frame = receipt_lines(size)
+        self.shuffled = self.frame.sample(frac=1, random_state=0)
+        self.objects = self.frame.astype({"item": object})
         self.db = pj.Database.from_table(self.frame, **LINES)
 
     def time_from_table(self, size):
         pj.Database.from_table(self.frame, **LINES)
+
+    def time_from_shuffled_table(self, size):
+        pj.Database.from_table(self.shuffled, **LINES)
+
+    def time_from_table_of_objects(self, size):
+        pj.Database.from_table(self.objects, **LINES)
 
     def time_to_table(self, size):
         self.db.to_table()
@@ -129,3 +152,29 @@ class Results:
 
     def time_write_a_million(self, format):
         write_itemsets([self.found], "itemsets", format)
+
+
+class SensitiveItemsets:
+    params = (["secrets.csv", "secrets.jsonl", "typed.txt"],)
+    param_names = ("file",)
+
+    def setup(self, name):
+        self.db = pj.Database.from_transactions([[f"item {n}" for n in range(20)]])
+        found = pj.frequent(self.db, min_count=1, max_length=5)
+        if name == "typed.txt":
+            Path(name).write_text("\n".join(map(", ".join, found)))
+        else:
+            found.write(name)
+
+    def time_read(self, name):
+        read_itemsets(TextFile(name), LooseIndex(self.db.items))
+
+
+class DeepTaxonomy:
+    def setup(self):
+        self.rows = [range(start, start + 10) for start in range(0, 300_000, 10)]
+        self.parents = {item: f"g{item % 900}" for item in range(300_000)}
+        self.parents |= {f"g{depth}": f"g{depth + 1}" for depth in range(900)}
+
+    def time_build_and_cut(self):
+        pj.Database.from_transactions(self.rows, taxonomy=self.parents).at_level(2)

@@ -106,7 +106,8 @@ def compare_sizes(folder):
     small, large = map(jobs, SIZES)
     print_header("job", f"{SIZES[1]:,} baskets, s", f"against {SIZES[0]:,}")
     for name in small:
-        few, many = best_times(small[name], large[name], patience=1.5)
+        # With less patience, the first and coldest run of the large job would be its only one.
+        few, many = best_times(small[name], large[name], patience=10)
         print_row(name, many, many / few)
 
 

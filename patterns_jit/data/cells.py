@@ -8,7 +8,7 @@ from patterns_jit.data.amounts import Amounts, magnitude, numbers
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner, spans
 
-_BLOCK_ENTRIES = 2**16
+_BLOCK_ENTRIES = 2**17
 
 
 def merged(

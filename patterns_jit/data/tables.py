@@ -14,7 +14,7 @@ from patterns_jit.data.hierarchy import completed, taxonomy_of_paths
 from patterns_jit.data.labels import check_distinct, in_label_order, label_array
 from patterns_jit.data.lookups import Lookup
 from patterns_jit.data.origin import Origin, TableForm
-from patterns_jit.data.rows import Rows, read_only
+from patterns_jit.data.rows import Rows, offsets, read_only
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
@@ -89,33 +89,21 @@ def table_database(
 def lines_database(
     table: Table, columns: Columns, profits: Lookup, taxonomy: Lookup | Taxonomy
 ) -> Database:
-    keys = [columns.item, columns.transaction]  # the longer job first: pandas lets go of the GIL
-    (codes, labels), (owners, ids) = Runner(progress=False).map(table.coded, keys, label="coding")
-    _check_filled(table, columns.transaction, owners < 0)
-    _check_filled(table, columns.item, codes < 0)
-    quantity, utility = _amounts(table, columns)
-
-    items, positions = frames.sorted_labels(labels)
-    entries = positions[codes]
-    by_item = pd.DataFrame({columns.item: labels.take(_a_row_of_each(positions, len(items)))})
+    (owners, ids), entries, items, by_item = _keys(table, columns)
     if columns.groups:
         groups = {name: table.coded(name) for name in columns.groups}
         entries, taxonomy, by_item = _hierarchy(groups, entries, by_item)
         items = label_array(taxonomy.labels[: taxonomy.n_items])
-
     form = TableForm(table.library, table.types, columns.roles, ids, by_item)
     if columns.keep:
         cells, first = np.unique(owners * np.int64(len(items)) + entries, return_index=True)
         kept = {name: table.column(name).take(first).set_axis(cells) for name in columns.keep}
         form = form._replace(by_cell=pd.DataFrame(kept))
-    if (owners[1:] < owners[:-1]).any():  # bring the lines of each transaction together
-        lines = Rows.of(np.arange(len(owners) + 1), owners).to_csr(len(ids)).tocsc()
-        indptr, order = lines.indptr, lines.indices.astype(np.intp)
-        entries = entries.take(order)
-        quantity = None if quantity is None else quantity.take(order)
-        utility = utility and utility._replace(units=utility.units.take(order))
-    else:
-        indptr = np.append(frames.run_starts(owners), len(owners))[: len(ids) + 1]
+    quantity, utility = _amounts(table, columns)
+    indptr, order = _together(owners, len(ids))
+    entries, quantity = entries[order], None if quantity is None else quantity[order]
+    utility = utility and utility._replace(units=utility.units[order])
+    del owners, order  # merging the lines takes the most memory
     return Database.from_entries(
         Rows.of(indptr, entries),
         items,
@@ -125,6 +113,27 @@ def lines_database(
         taxonomy=taxonomy,
         origin=Origin("table", table=form),
     )
+
+
+def _keys(table: Table, columns: Columns) -> tuple[frames.Coded, np.ndarray, np.ndarray, Any]:
+    """The transactions, each row's position among the items, the items, and a frame of them."""
+    keys = [columns.item, columns.transaction]  # the longer job first: pandas lets go of the GIL
+    (codes, labels), ids = Runner(progress=False).map(table.coded, keys, label="coding")
+    _check_filled(table, columns.transaction, ids.codes < 0)
+    _check_filled(table, columns.item, codes < 0)
+    items, positions = frames.sorted_labels(labels)
+    by_item = pd.DataFrame({columns.item: labels.take(_a_row_of_each(positions, len(items)))})
+    return ids, positions[codes], items, by_item
+
+
+def _together(owners: np.ndarray, n_ids: int) -> tuple[np.ndarray, np.ndarray | slice]:
+    """Where each transaction starts, in the order of the rows that brings its lines together."""
+    runs = Rows(np.append(frames.run_starts(owners), len(owners)), owners)
+    if runs.n_rows == n_ids or not n_ids:
+        return runs.indptr[: n_ids + 1], slice(None)
+    one_each = Rows.of(np.arange(runs.n_rows + 1), owners[runs.indptr[:-1]])
+    by_owner = one_each.to_csr(n_ids).tocsc()  # transposing sorts the runs in linear time
+    return offsets(runs.lengths[by_owner.indices])[by_owner.indptr], runs.entries(by_owner.indices)
 
 
 def _amounts(table: Table, columns: Columns) -> tuple[np.ndarray | None, Amounts | None]:

@@ -28,7 +28,7 @@ def end_of_rows(text: bytes, separator: str) -> int:
 
 def without_space_before_quotes(text: bytes, separator: str) -> bytes:
     """Whole rows such as ``1, "tea, green"`` as ``1,"tea, green"``."""
-    if b'"' not in text or separator == " ":
+    if b'"' not in text or b' "' not in text or separator == " ":  # one byte is found fastest
         return text
     if not pc.match_substring_regex(_array(text), _with(separator, _SPACED)).true_count:
         return text  # looking takes a tenth of the time of replacing

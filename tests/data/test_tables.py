@@ -169,3 +169,21 @@ def test_a_pickle_holds_nothing_that_was_kept_for_a_removed_cell():
     db = Database.from_table(frame, transaction="id", item="sku", keep="note")
     saved = pickle.dumps(db.lowered(np.array([0]), np.array([0])))
     assert b"secret" not in saved and pickle.loads(saved).to_table().note.tolist() == ["x", "y"]
+
+
+@pytest.mark.parametrize("kind", [object, int])
+@pytest.mark.parametrize("order", ["together", "in two halves", "shuffled"])
+def test_the_lines_of_many_transactions_may_come_in_any_order(kind, order):
+    random = np.random.default_rng(0)
+    ids = {
+        "together": np.repeat(random.permutation(300), 10),
+        "in two halves": np.tile(np.repeat(random.permutation(300), 5), 2),
+        "shuffled": random.integers(300, size=3000),
+    }[order]
+    frame = pd.DataFrame({"id": ids, "sku": random.integers(20, size=3000)}).astype(kind)
+    frame["units"], frame["price"] = random.integers(1, 9, (2, 3000))
+    db = Database.from_table(frame, transaction="id", item="sku", quantity="units", profit="price")
+    expected = {id: Counter() for id in ids}
+    for id, sku, units, price in frame.to_numpy():
+        expected[id][sku] += units * price
+    assert naive.utilities(db) == list(expected.values())
