@@ -1,4 +1,7 @@
-"""High-utility mining: thresholds, top k, supersets and batches."""
+"""High-utility mining: thresholds, top k, supersets, batches and awkward shapes."""
+
+import numpy as np
+from scipy.sparse import csr_array
 
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
@@ -46,6 +49,9 @@ class HighUtility:
     def time_top_100(self, name):
         pj.high_utility(self.database, top_k=100)
 
+    def time_top_1000(self, name):
+        pj.high_utility(self.database, top_k=1000)
+
     def time_up_to_three_items(self, name):
         self.mine(max_length=3)
 
@@ -62,3 +68,50 @@ class HighUtility:
     def peakmem_batches(self, name):
         for _ in pj.iter_high_utility(self.database, min_utility=self.threshold):
             pass
+
+
+def equal(*shape):
+    return np.ones(shape, int)
+
+
+def varied(*shape):
+    return np.random.default_rng(0).integers(1, 100, shape)
+
+
+def scattered(n_rows, n_items, length):
+    """Short rows over many items, none of them common."""
+    rng = np.random.default_rng(0)
+    items = (n_items * rng.random(n_rows * length) ** 1.4).astype(int)
+    utilities = rng.integers(1, 5, len(items)) * rng.integers(1, 100, n_items)[items]
+    return csr_array((utilities, (np.arange(len(items)) // length, items)))
+
+
+AWKWARD = {
+    "top 10 of 1,000 equal items": (lambda: equal(3, 1000), {"top_k": 10}),
+    "top 10 of 10,000 varied items": (lambda: varied(60, 10_000), {"top_k": 10}),
+    "top pairs of 10,000 equal items": (lambda: equal(60, 10_000), {"top_k": 10, "max_length": 2}),
+    "top pairs of 10,000 varied items": (
+        lambda: varied(60, 10_000),
+        {"top_k": 10, "max_length": 2},
+    ),
+    "one itemset of 50,000 items": (lambda: equal(3, 50_000), {"min_share": 1.0}),
+    "5,000 equal long rows": (lambda: equal(5000, 300), {"min_utility": 5000 * 299}),
+    "top 10 of 50,000 rare items": (lambda: scattered(200_000, 50_000, 30), {"top_k": 10}),
+    "a million items": (lambda: scattered(300_000, 1_000_000, 10), {"min_share": 1e-5}),
+}
+
+
+class AwkwardShapes:
+    params = (list(AWKWARD),)
+    param_names = ("case",)
+
+    def setup(self, name):
+        generate, self.options = AWKWARD[name]
+        self.database = pj.Database.from_matrix(generate())
+        pj.high_utility(pj.datasets.shop(50), top_k=5)  # loads the kernels
+
+    def time_mining(self, name):
+        pj.high_utility(self.database, **self.options)
+
+    def peakmem_mining(self, name):
+        self.time_mining(name)

@@ -26,7 +26,7 @@ from patterns_jit.engine.job import EarlyEnd, Job, Part, Reply, Request
 from patterns_jit.engine.progress import Progress
 
 _POLL_SECONDS, _WATCH_SECONDS = 0.2, 1.0
-_PIECES_AHEAD = 2  # for each worker, so that none waits for its next
+_PIECES_AHEAD = 3  # for each worker, so that none waits for its next
 
 # The jobs in a worker process: on Dask by name, and in a pool by the folder that exists while
 # they are wanted.
@@ -71,7 +71,9 @@ def run_remotely(
         submit = connect(executor, job, cleanup)
         cleanup.callback(lambda: [f.cancel() for f in running.values() if not f.done()])
         while head < len(pieces):
-            while untaken and len(running) + streaming * len(unread) < _PIECES_AHEAD * width:
+            # The last pieces are held back for whichever worker is free first.
+            ahead = min(_PIECES_AHEAD * width, width + len(untaken) // 2)
+            while untaken and len(running) + streaming * len(unread) < ahead:
                 start(untaken.popleft())
             progress.update(head + len(unread))
             try:

@@ -156,17 +156,13 @@ def _select_cells(
 @inlined
 def _merge_or_keep(row: Any, stack: Stack, scratch: Scratch, table: Any, bits: int) -> None:
     """Add the row just selected to one with the same ranks, or else append it to the table."""
-    ranks, units = _cells(stack, row.start, row.length)
     if row.key > 0 or row.length > LONG_ROW:
         if row.key < 0:
-            row.key = fingerprint(ranks)
+            row.key = fingerprint(stack.ranks[row.start : row.start + row.length])
         bucket = shift_right(row.key * _SCRAMBLE, 64 - bits)
         while stack.buckets[np.uint64(bucket)]:  # row 0 is in no table
             twin = stack.rows[stack.buckets[np.uint64(bucket)]]
-            if twin.key == row.key and (
-                row.key > 0
-                or same_ranks(ranks, _cells(stack, twin.start, twin.length)[0], scratch.places)
-            ):
+            if twin.key == row.key and (row.key > 0 or _agree(row, twin, stack, scratch)):
                 twin.base += row.base
                 twin.support += row.support
                 for cell in range(twin.start, twin.start + row.length):
@@ -174,9 +170,16 @@ def _merge_or_keep(row: Any, stack: Stack, scratch: Scratch, table: Any, bits: i
                 return
             bucket = (bucket + 1) & ((1 << bits) - 1)
         stack.buckets[np.uint64(bucket)] = table.end_row
+    ranks, units = _cells(stack, row.start, row.length)
     sort_cells(ranks, units, row.key, scratch)
     table.end_row += 1
     table.end_cell += row.length
+
+
+@inlined
+def _agree(row: Any, twin: Any, stack: Stack, scratch: Scratch) -> bool:
+    ranks, _ = _cells(stack, row.start, row.length)
+    return same_ranks(ranks, _cells(stack, twin.start, twin.length)[0], scratch.places)
 
 
 @inlined
