@@ -10,7 +10,7 @@ from itertools import count, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.rows import Rows
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SAMPLED_ITEMSETS = 200
 # Transactions are thinned until the threshold is this count, where few itemsets change sides.
 _THINNED_COUNT = 1000
+_MOST_DENSE_ROWS = 50_000
 # A suggestion aims this far below the limit, since estimates can be low.
 _SAFETY = 4
 # More itemsets than this fit in no memory, and their estimates are slow and low.
@@ -103,13 +104,15 @@ def itemsets_by_length(source: Source, min_count: int) -> Iterator[float]:
     yield float(len(columns))
     rng = np.random.default_rng(0)
     matrix, least = _thinned(source.cells, len(source.counts), columns, min_count, rng)
-    by_item = matrix.T.tocsr()
+    if matrix.shape[0] <= _MOST_DENSE_ROWS and 10 * matrix.nnz >= np.prod(matrix.shape):
+        matrix = matrix.astype(np.float32).toarray()  # its products are ten times as fast
+    by_item = matrix.T.copy() if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
     # Equal itemsets are known by equal sums of their items' random marks.
     marks = rng.integers(2**63, size=len(columns), dtype=np.uint64)
     items, weights = _resampled(np.ones(len(columns)), source.counts[columns], rng)
     itemsets, covers = items[:, None], by_item[items]
     for length in count(2):
-        counts = (covers @ matrix).tocoo()
+        counts = coo_array(covers @ matrix)
         is_new = (counts.data >= least) & (itemsets[counts.row] != counts.col[:, None]).all(axis=1)
         parents, items = counts.row[is_new], counts.col[is_new]
         if not len(items):
@@ -124,7 +127,7 @@ def itemsets_by_length(source: Source, min_count: int) -> Iterator[float]:
         kept, weights = _resampled(weights, np.bincount(parents)[parents[first]] ** 2, rng)
         parents, items = parents[first[kept]], items[first[kept]]
         itemsets = np.column_stack([itemsets[parents], items])
-        covers = covers[parents].multiply(by_item[items])
+        covers = covers[parents] * by_item[items]
 
 
 def _thinned(
