@@ -1,5 +1,7 @@
 """All three tasks on generated dense rows of 40 items, up to 200 million cells."""
 
+import numpy as np
+
 import patterns_jit as pj
 
 SIZES = (500_000, 5_000_000)
@@ -21,12 +23,18 @@ def hide_among_countless(db):
     ).edits
 
 
+def hide_with_profits(db):
+    priced = pj.Database(db.cells, db.quantity, db.taxonomy, profits=np.full(db.n_items, 1.25))
+    return hide_with_supersets(priced)
+
+
 TASKS = {
     "closed": lambda db: pj.closed(db, min_support=0.5),
     "summarize": lambda db: pj.summarize(db, min_support=0.4),
     "sample": lambda db: pj.sample(db, 1_000_000, max_length=5, seed=0),
     "high_utility": lambda db: pj.high_utility(db, min_share=0.03, max_length=3),
     "hide": hide_with_supersets,
+    "hide with profits": hide_with_profits,
     "hide among countless": hide_among_countless,
 }
 

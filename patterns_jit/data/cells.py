@@ -6,7 +6,7 @@ import numpy as np
 
 from patterns_jit.data.amounts import Amounts, magnitude, numbers
 from patterns_jit.data.rows import Rows
-from patterns_jit.engine.runner import Runner, spans
+from patterns_jit.engine.runner import Runner
 
 _BLOCK_ENTRIES = 2**17
 
@@ -78,20 +78,6 @@ def quantities_from_utilities(rows: Rows, n_items: int, units: np.ndarray) -> np
     step = np.zeros(n_items, np.int64)
     np.gcd.at(step, rows.indices, units)
     return numbers(np.maximum(np.abs(units) // np.maximum(step, 1)[rows.indices], 1), "quantities")
-
-
-def utilities_from_profits(rows: Rows, quantity: np.ndarray, profits: np.ndarray) -> Amounts:
-    if quantity.dtype.kind == "f":
-        return Amounts.of(quantity * profits[rows.indices])
-    sold = np.zeros(len(profits))
-    for start, stop in spans(len(quantity), max(_BLOCK_ENTRIES, 4 * len(profits))):
-        sold += np.bincount(rows.indices[start:stop], np.abs(quantity[start:stop]), len(profits))
-    unit, decimals = Amounts.of(profits, times=sold)
-    if magnitude(unit) * max(magnitude(quantity), 1) < 2**31:
-        unit = unit.astype(np.int32)
-    units = unit[rows.indices]
-    units *= quantity
-    return Amounts(units, decimals)
 
 
 def in_proportion(

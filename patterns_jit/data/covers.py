@@ -37,7 +37,8 @@ class Covers:
     @cached_property
     def units(self) -> np.ndarray:
         """The utility of each node in each of its `transactions`."""
-        transactions, units = self._by_node(self._database.amounts.units)
+        pricing = self._database.pricing
+        transactions, units = self._by_node(pricing.base, pricing.prices.units)
         vars(self).setdefault("transactions", transactions)  # they came for free
         return units
 
@@ -53,8 +54,9 @@ class Covers:
     @cached_property
     def _only_unit(self) -> int | None:
         """The utility that all cells have, as in data without quantities, or else None."""
-        units = self._database.amounts.units
-        return int(units[0]) if len(units) and units.min() == units.max() else None
+        base, (prices, _), _ = self._database.pricing
+        alike = len(base) and base.min() == base.max() and prices.min() == prices.max()
+        return int(base[0]) * int(prices[0]) if alike else None
 
     def holding(self, itemset: np.ndarray) -> np.ndarray:
         """The transactions that hold every known node of one itemset, in ascending order."""
@@ -69,8 +71,10 @@ class Covers:
         """What a kernel needs to intersect itemsets of up to so many members."""
         return np.empty(self.columns.words.shape[1], np.int64), np.empty(longest, np.int64)
 
-    def _by_node(self, values: np.ndarray) -> tuple[Rows, np.ndarray]:
-        """Values given for the cells, added up for each node and transaction."""
+    def _by_node(
+        self, values: np.ndarray, prices: np.ndarray | None = None
+    ) -> tuple[Rows, np.ndarray]:
+        """The cells' values, times any prices of the items, summed by node and transaction."""
         database, taxonomy = self._database, self._database.taxonomy
         matrix, known = database.cells.to_csr(database.n_items, values), self._known
         columns = np.flatnonzero(known[: database.n_items])
@@ -78,7 +82,10 @@ class Covers:
         lengths = np.zeros(database.n_items, np.int64)
         lengths[columns] = np.diff(by_item.indptr)
         items = Rows.from_lengths(lengths, by_item.indices)
-        values = by_item.data.astype(bool if values.dtype == bool else np.int64, copy=False)
+        values = by_item.data
+        if prices is not None:
+            values = np.repeat(prices, lengths)
+            values *= by_item.data
         if len(taxonomy.labels) == taxonomy.n_items:
             return items, values
         groups = taxonomy.leaves.span(taxonomy.n_items, len(taxonomy.labels))

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from scipy.sparse import csr_array
 
-from patterns_jit.data.amounts import Amounts, numbers, sum_fits
+from patterns_jit.data.amounts import Amounts, numbers
 from patterns_jit.data.cells import (
     in_proportion,
     merged,
     quantities_from_utilities,
-    utilities_from_profits,
 )
 from patterns_jit.data.labels import label_array
 from patterns_jit.data.lookups import Lookup, profits_of, taxonomy_of
 from patterns_jit.data.origin import NOWHERE, Origin
+from patterns_jit.data.pricing import Pricing
 from patterns_jit.data.rows import Rows, read_only
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
@@ -292,17 +292,22 @@ class Database:
     @cached_property
     def amounts(self) -> Amounts:
         """The utility of each cell, in whole units."""
+        return self.pricing.multiplied(self.cells)
+
+    @cached_property
+    def pricing(self) -> Pricing:
+        """The same in little memory.
+
+        :meta private:
+        """
         if self.given_utilities is not None:
-            return self.given_utilities
-        if self.profits is not None:
-            return utilities_from_profits(self.cells, self.quantity, self.profits)
-        as_is = self.quantity.dtype == np.int32 and sum_fits(self.quantity)
-        return Amounts(self.quantity, 0) if as_is else Amounts.of(self.quantity)
+            return Pricing.given(self.given_utilities, self.n_items)
+        return Pricing.of(self.cells, self.n_items, self.quantity, self.profits)
 
     @cached_property
     def total_utility(self) -> int | float:
         """The sum of the utilities of all cells."""
-        return self.amounts.value(int(self.amounts.units.sum()))
+        return self.pricing.value(self.pricing.total)
 
     def at_level(self, depth: int) -> "Database":
         """The same transactions, with each item replaced by its group at a level.
@@ -350,7 +355,7 @@ class Database:
         """The utility of each itemset, in the transactions that hold it. Members may be groups."""
         nodes = self.taxonomy.index.itemsets(itemsets)
         self.taxonomy.check_disjoint(nodes)
-        return self.amounts.value(self.covers.utility(nodes))
+        return self.pricing.value(self.covers.utility(nodes))
 
     @cached_property
     def covers(self) -> "Covers":

@@ -10,6 +10,7 @@ import numpy as np
 from patterns_jit.data.amounts import SUM_LIMIT, Amounts
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.lookups import Lookup
+from patterns_jit.data.pricing import Pricing
 from patterns_jit.data.rows import Rows
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.engine.runner import Runner
@@ -70,7 +71,7 @@ class PartitionedDatabase:
         )
 
     @cached_property
-    def amounts(self) -> Amounts:
+    def pricing(self) -> Pricing:
         """The utility of each partition, in the smallest unit of any.
 
         :meta private:
@@ -79,7 +80,8 @@ class PartitionedDatabase:
         decimals = max(own for _, _, own in totals)
         if sum(magnitude * 10 ** (decimals - own) for _, magnitude, own in totals) >= SUM_LIMIT:
             raise InputError("the utilities are too large to add up exactly; use a larger unit")
-        return Amounts(np.array([net * 10 ** (decimals - own) for net, _, own in totals]), decimals)
+        units = np.array([net * 10 ** (decimals - own) for net, _, own in totals])
+        return Pricing.given(Amounts(units, decimals), self.n_items)
 
     @property
     def covers(self) -> "SummedCovers":
@@ -102,7 +104,7 @@ class PartitionedDatabase:
 
     def collect(self) -> Database:
         """All transactions as one `Database` in this process, without their ids."""
-        parts, decimals = self.map(copy), self.amounts.decimals
+        parts, decimals = self.map(copy), self.pricing.decimals
         lengths = np.concatenate([part.cells.lengths for part in parts])
         cells = Rows.from_lengths(lengths, np.concatenate([part.cells.indices for part in parts]))
         quantity = np.concatenate([part.quantity for part in parts])
@@ -123,7 +125,7 @@ class SummedCovers:
         return np.sum(self._database.map(partial(_count, itemsets=itemsets)), axis=0)
 
     def utility(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
-        utility = partial(_utility, itemsets=itemsets, decimals=self._database.amounts.decimals)
+        utility = partial(_utility, itemsets=itemsets, decimals=self._database.pricing.decimals)
         return np.sum(self._database.map(utility), axis=0)
 
 
@@ -197,5 +199,5 @@ def _count(partition: Database, itemsets: Rows) -> np.ndarray:
 
 
 def _utility(partition: Database, itemsets: Rows, decimals: int) -> np.ndarray:
-    scale = 10 ** (decimals - partition.amounts.decimals)
+    scale = 10 ** (decimals - partition.pricing.decimals)
     return partition.covers.utility(itemsets, ON_WORKER) * scale

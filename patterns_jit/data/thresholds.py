@@ -23,9 +23,9 @@ def utility_threshold(database: Database, min_share: Any, min_utility: Any) -> i
     if exactly_one(min_share=min_share, min_utility=min_utility) == "min_utility":
         if not is_number(min_utility) or min_utility <= 0:
             raise InputError(f"min_utility must be a number above 0, not {min_utility!r}")
-        return min(math.ceil(database.amounts.exact(min_utility)), SUM_LIMIT)
+        return min(math.ceil(database.pricing.prices.exact(min_utility)), SUM_LIMIT)
     fraction("min_share", min_share, hint="; for an amount, use min_utility")
-    total = int(database.amounts.units.sum())
+    total = database.pricing.total
     if total <= 0:
         raise InputError(
             f"min_share needs a positive total utility, but the total is {database.total_utility}; "

@@ -105,8 +105,8 @@ class Annealing:
         """The threshold, and the most that a sensitive itemset may keep, for the edits so far."""
         ledger, scale = self.ledger, len(self.pool.rows) / self.size
         total = ledger.first_total - round(scale * (ledger.first_total - ledger.total))
-        self.threshold = self.secrets.threshold(total, ledger.original.amounts.decimals)
-        self.cap = self.secrets.ceiling(total, ledger.original.amounts.decimals) - 1
+        self.threshold = self.secrets.threshold(total, ledger.original.pricing.decimals)
+        self.cap = self.secrets.ceiling(total, ledger.original.pricing.decimals) - 1
 
     def _narrow(self, done: float) -> None:
         width, lead, span = (a * (b / a) ** done for a, b in (_WIDTH, _LEAD, _SPAN))

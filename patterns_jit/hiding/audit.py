@@ -69,8 +69,8 @@ class _Side:
     def __init__(
         self, database: Database, secrets: Secrets, catalogue: Catalogue, runner: Runner
     ) -> None:
-        self.database, self.value = database, database.amounts.value
-        self.least = secrets.threshold(int(database.amounts.units.sum()), database.amounts.decimals)
+        self.database, self.value = database, database.pricing.value
+        self.least = secrets.threshold(database.pricing.total, database.pricing.decimals)
         rows, values = mine(database, Query(self.least), runner)
         self.numbers, self.level = catalogue.numbers(rows), values["level"]
         self.units = values["utility"]

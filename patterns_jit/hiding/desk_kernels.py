@@ -15,7 +15,7 @@ from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
 from patterns_jit.engine.packed import put, real, whole
 from patterns_jit.hiding.block_kernels import Forest
-from patterns_jit.hiding.ledger_kernels import Cells, is_gone, worth
+from patterns_jit.hiding.ledger_kernels import Cells, first_worth, is_gone, worth
 
 #: The slots, and so the cells, that fit on the desk. The rest wait for another visit.
 ROOM = 62
@@ -117,7 +117,7 @@ def lay_cells(visit: Visit, transaction: int, held: np.ndarray, luck: int) -> No
             new += desk.bit[slot] == 0
             slot = forest.parent[slot]
         movable &= (
-            whole(cells.units, cell) > 0
+            first_worth(cells, cell) > 0
             and real(cells.quantity, cell) > 0
             and 0 < new <= ROOM - n_slots
         )
@@ -191,7 +191,7 @@ def _share_out(visit: Visit, plan: np.ndarray) -> float:
     for at, taken in enumerate(plan):
         if taken:
             cell, chain = desk.links[CELL, at], desk.links[CHAIN, at]
-            units = (whole(cells.units, cell) - worth(cells, cell, taken)) * penalties.scale
+            units = (first_worth(cells, cell) - worth(cells, cell, taken)) * penalties.scale
             cost += penalties.edit_cost * penalties.scale + penalties.unit_cost * units
             changed |= chain
             while chain:

@@ -111,8 +111,7 @@ def hide(
 
 def _visible(database: Database, secrets: Secrets, runner: Runner) -> Rows:
     """The recount. It looks at the database alone, and trusts nothing that a method computed."""
-    units, decimals = database.amounts
-    ceiling = secrets.ceiling(int(units.sum()), decimals)
+    ceiling = secrets.ceiling(database.pricing.total, database.pricing.decimals)
     most = max(_SUPERSETS_PER_ROUND // (1 + secrets.listed.n_rows), _FEWEST_SUPERSETS)
     return secrets.visible(database, ceiling, runner, most).rows
 
@@ -124,7 +123,7 @@ def _insist(
 
     Either the result rounds its amounts differently, and a little more must go, or nothing can.
     """
-    ceiling = secrets.ceiling(ledger.total, ledger.original.amounts.decimals)
+    ceiling = secrets.ceiling(ledger.total, ledger.original.pricing.decimals)
     for step in range(ceiling.bit_length() + 1):
         if protector(ledger, visible, max(ceiling - 2**step, 1), runner):
             return
@@ -180,16 +179,17 @@ class Hidden:
     def already_hidden(self) -> Itemsets:
         """The listed itemsets that were below the threshold, less any margin, from the start."""
         original, listed = self.original, self._secrets.listed
-        units, decimals = original.amounts
         utility = self._secrets.utility(original, self._runner)
         itemsets = Itemsets(
             listed,
             original.taxonomy.labels,
-            {"utility": original.amounts.value(utility)},
+            {"utility": original.pricing.value(utility)},
             kind="sensitive",
             n_transactions=len(original),
         )
-        return itemsets[utility < self._secrets.ceiling(int(units.sum()), decimals)]
+        return itemsets[
+            utility < self._secrets.ceiling(original.pricing.total, original.pricing.decimals)
+        ]
 
     def audit(self) -> Audit:
         """Mine the database before and after, and measure what was hidden and what was lost."""

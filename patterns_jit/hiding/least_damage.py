@@ -75,7 +75,7 @@ class LeastDamage:
     def _harmless(self) -> Chunk:
         """The high-utility itemsets that are not sensitive, or some to stand in for them."""
         original = self.ledger.original
-        threshold = self.secrets.threshold(self.ledger.first_total, original.amounts.decimals)
+        threshold = self.secrets.threshold(self.ledger.first_total, original.pricing.decimals)
         found = None
         with suppress(TooManyResults):
             found = mine(original, Query(threshold), self.runner, MOST_HARMLESS)

@@ -28,11 +28,13 @@ class Ledger:
                 f"hiding needs quantities below {QUANTITY_LIMIT:.3g}: {largest:.3g} is too large"
             )
         self.original, self.covers = original, Covers(original, listed.indices)
-        units = original.amounts.units
-        self.taken = np.zeros(len(units), np.int8 if largest <= 127 else np.int64)
-        packed = map(Packed.of, (units, original.quantity, self.taken))
-        self.cells = Cells._make((*original.cells, *packed, keep_items))
-        self.first_total = self.total = int(units.sum())
+        base, prices, total = original.pricing
+        self.taken = np.zeros(len(base), np.int8 if largest <= 127 else np.int64)
+        quantity, taken = Packed.of(original.quantity), Packed.of(self.taken)
+        self.cells = Cells(
+            *original.cells, Packed.of(base), prices.units, quantity, taken, keep_items
+        )
+        self.first_total = self.total = total
 
     def utility(self, itemsets: Rows, runner: Runner) -> np.ndarray:
         """That of each itemset now, by one pass over all the cells."""

@@ -17,7 +17,8 @@ class Cells(NamedTuple):
 
     indptr: np.ndarray
     item: np.ndarray
-    units: Packed
+    base: Packed  # as in `Pricing`
+    prices: np.ndarray
     quantity: Packed
     taken: Packed
     keep_items: bool
@@ -29,9 +30,14 @@ def is_gone(cells: Cells, cell: int, taken: int) -> bool:
 
 
 @inlined
+def first_worth(cells: Cells, cell: int) -> int:
+    return whole(cells.base, cell) * cells.prices[np.uint32(cells.item[np.uint64(cell)])]
+
+
+@inlined
 def worth(cells: Cells, cell: int, taken: int) -> int:
     """The utility that a cell would have left, rounded as `Database.lowered` rounds it."""
-    units = whole(cells.units, cell)
+    units = first_worth(cells, cell)
     if taken == 0:
         return units
     quantity = real(cells.quantity, cell)
@@ -42,4 +48,4 @@ def worth(cells: Cells, cell: int, taken: int) -> int:
 def most_taken(cells: Cells, cell: int, keep: bool) -> int:
     """How much may be taken from a cell in all. With `keep`, it stays."""
     quantity = real(cells.quantity, cell)
-    return math.ceil(quantity) - int(keep) if whole(cells.units, cell) > 0 and quantity > 0 else 0
+    return math.ceil(quantity) - int(keep) if first_worth(cells, cell) > 0 and quantity > 0 else 0

@@ -7,7 +7,6 @@ import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
 from patterns_jit.engine.jit import inlined, subkernel
-from patterns_jit.engine.packed import whole
 from patterns_jit.engine.scramble import scrambled
 from patterns_jit.hiding.desk_kernels import (
     CELL,
@@ -23,7 +22,7 @@ from patterns_jit.hiding.desk_kernels import (
     assess,
     remaining,
 )
-from patterns_jit.hiding.ledger_kernels import is_gone, most_taken, worth
+from patterns_jit.hiding.ledger_kernels import first_worth, is_gone, most_taken, worth
 
 #: The rows of a table of plans.
 N_PLANS = 5
@@ -131,7 +130,7 @@ def _tune(visit: Visit, plan: np.ndarray, tuned: np.ndarray) -> tuple[float, int
             keep |= desk.links[UNDER, slot] & alive == 1 << at and desk.slots[LOSS, slot] != 0
             chain &= chain - 1
         lowest = most_taken(cells, cell, keep)
-        saving = slope * (whole(cells.units, cell) - worth(cells, cell, lowest))
+        saving = slope * (first_worth(cells, cell) - worth(cells, cell, lowest))
         wanted = lowest if saving > penalties.edit_cost else 0
         gain = slope * (worth(cells, cell, taken) - worth(cells, cell, wanted))
         gain += penalties.edit_cost * (int(taken > 0) - int(wanted > 0))

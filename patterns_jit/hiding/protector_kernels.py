@@ -8,7 +8,7 @@ import numpy as np
 from patterns_jit.engine.jit import inlined, kernel, short_loop_kernel, subkernel
 from patterns_jit.engine.packed import put, real, whole
 from patterns_jit.engine.prefetch import prefetch
-from patterns_jit.hiding.ledger_kernels import Cells, is_gone, most_taken, worth
+from patterns_jit.hiding.ledger_kernels import Cells, first_worth, is_gone, most_taken, worth
 
 _ROWS_AHEAD = 4
 
@@ -89,7 +89,7 @@ def take_largest(
         for at in range(start, stop):
             if spare[at] == least and debt > 0:
                 cell = found[at]
-                wanted = math.ceil(debt / (whole(cells.units, cell) / real(cells.quantity, cell)))
+                wanted = math.ceil(debt / (first_worth(cells, cell) / real(cells.quantity, cell)))
                 loss = _take(cells, cell, wanted, cells.keep_items)
                 lost += loss
                 debt -= loss

@@ -71,7 +71,7 @@ def protect(
 
     Raises `Stuck` as soon as one has nothing left to give, since the ceiling never rises.
     """
-    decimals = ledger.original.amounts.decimals
+    decimals = ledger.original.pricing.decimals
     for attempt in count():
         ceiling = secrets.ceiling(ledger.total, decimals)
         aim = max(ceiling - (1 << attempt >> _PATIENCE), 1)

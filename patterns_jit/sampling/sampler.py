@@ -126,7 +126,7 @@ class Sampler:
         rows = database.taxonomy.index.itemsets(itemsets)
         self._refuse_groups(rows.indices)
         if measure.of_utility:
-            amount = database.amounts.value(database.covers.utility(rows, self._runner))
+            amount = database.pricing.value(database.covers.utility(rows, self._runner))
         else:
             amount = database.covers.count(rows, self._runner)
         lengths = rows.lengths

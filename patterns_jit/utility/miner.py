@@ -195,7 +195,7 @@ def _levels(db: Database, levels: Any) -> list[int] | None:
 
 
 def _itemsets(db: Database, chunk: Chunk) -> Itemsets:
-    values = {**chunk.values, "utility": db.amounts.value(chunk.values["utility"])}
+    values = {**chunk.values, "utility": db.pricing.value(chunk.values["utility"])}
     return Itemsets(
         chunk.rows,
         db.taxonomy.labels,

@@ -109,7 +109,7 @@ def _look_ahead(source: Source, transactions: np.ndarray, occurrence: int) -> No
         transaction = transactions[occurrence + _ROWS_AHEAD]
         for cell in source.indptr[transaction], source.indptr[transaction + 1]:
             prefetch(source.items, cell)
-            prefetch(source.units.data, cell * (len(source.units.data) // len(source.items)))
+            prefetch(source.base.data, cell * (len(source.base.data) // len(source.items)))
 
 
 @inlined

@@ -94,8 +94,8 @@ class _Passes:
         rank = np.full(len(database.taxonomy.labels) + 1, DROPPED, np.int32)  # the last is for -1
         rank[nodes], rank[self._level.fixed] = np.arange(len(nodes)), FIXED
         grouped = bool((nodes >= database.n_items).any())
-        units = Packed.of(database.amounts.units)
-        self.source = Source(*database.cells, units, rank[self._level.nodes], grouped)
+        pricing = Packed.of(database.pricing.base), database.pricing.prices.units
+        self.source = Source(*database.cells, *pricing, rank[self._level.nodes], grouped)
         self._n_ranks = len(nodes)
 
     def weigh(self, goal: Goal) -> tuple[np.ndarray, int]:

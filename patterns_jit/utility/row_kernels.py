@@ -36,8 +36,8 @@ def read_transaction(
     """
     length, base = 0, 0
     for cell in range(source.indptr[transaction], source.indptr[transaction + 1]):
-        rank = source.rank[np.uint32(source.items[np.uint64(cell)])]
-        amount = whole(source.units, cell)
+        item = np.uint32(source.items[np.uint64(cell)])
+        rank, amount = source.rank[item], whole(source.base, cell) * source.prices[item]
         ranks[np.uint64(length)], units[np.uint64(length)] = rank, amount
         length += rank < pivot
         base += amount * ((rank == pivot) | (rank == FIXED))

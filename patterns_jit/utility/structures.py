@@ -58,7 +58,8 @@ class Source(NamedTuple):
 
     indptr: np.ndarray
     items: np.ndarray
-    units: Packed
+    base: Packed  # as in `Pricing`
+    prices: np.ndarray
     rank: np.ndarray  # of the node that stands for each item
     grouped: bool  # whether items may share a rank
 
