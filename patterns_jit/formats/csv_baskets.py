@@ -56,13 +56,14 @@ def _cells(block: Block, separator: str) -> tuple[pa.DictionaryArray, np.ndarray
 
 
 def _refuse_heading(file: CsvFile, rows: Rows, labels: np.ndarray) -> None:
-    """A first row that shares no label may be a heading: where that is rare, or it is set apart."""
+    """A first row that shares no label may be a heading, if that is rare or it looks like one."""
     first, uses = rows.row(0), np.zeros(len(labels), np.int64)
     np.add.at(uses, rows.indices, 1)
     if uses[np.unique(first)].sum() > len(first):
         return
     lone = rows.sums((uses > 1)[rows.indices]) == 0
-    if (rows.n_rows >= _MANY_ROWS and lone.mean() <= _FEW_LONE_ROWS) or _is_set_apart(file):
+    is_rare = rows.n_rows >= _MANY_ROWS and lone.mean() <= _FEW_LONE_ROWS
+    if is_rare or str(labels[first[0]]).startswith("# ") or _is_set_apart(file):
         raise InputError(
             f"{file.source} starts with {listing(labels[first].tolist(), 3)}, which is on no "
             "other line and may be a heading; give its number of lines with skip_lines=, or 0 if "

@@ -109,7 +109,7 @@ def test_a_heading_above_baskets_is_not_taken_for_one(file, heading):
     assert [len(pj.read(path, skip_lines=n)) for n in (0, 1)] == [31, 30]
 
 
-@pytest.mark.parametrize("heading", ["Sales\n\n", "Sales,,\nMay,,\n,,\n"])
+@pytest.mark.parametrize("heading", ["Sales\n\n", "Sales,,\nMay,,\n,,\n", "# Exported in May\n"])
 def test_a_heading_that_is_set_apart_is_questioned_above_few_baskets_too(file, heading):
     with pytest.raises(pj.InputError, match="skip_lines="):
         pj.read(file(heading + BASKETS, "b.csv"), format="baskets")
