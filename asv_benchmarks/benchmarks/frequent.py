@@ -43,6 +43,19 @@ class Miners:
         self.mine()
 
 
+class FewLongRows:
+    """Thousands of items whose transactions are the same as another's, or among them."""
+
+    params = ([(3, 75_000), (10, 50_000), (14, 3000)],)
+    param_names = ("shape",)
+
+    def setup(self, shape):
+        self.db = pj.Database.from_matrix(np.random.default_rng(0).random(shape) < 0.4)
+
+    def time_closed(self, shape):
+        pj.closed(self.db, min_count=1)
+
+
 class Limits:
     params = ("dense", "sparse")
     param_names = ("data",)
