@@ -26,7 +26,7 @@ class Cells(NamedTuple):
 
 @inlined
 def is_gone(cells: Cells, cell: int, taken: int) -> bool:
-    return taken > 0 and taken >= real(cells.quantity, cell)
+    return (taken > 0) & (taken >= real(cells.quantity, cell))
 
 
 @inlined

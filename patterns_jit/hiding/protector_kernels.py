@@ -40,12 +40,13 @@ def survey(
         amount, missing, end = 0, len(leaves.seen), n_listed
         for cell in out[n_listed:stop]:
             taken = whole(cells.taken, cell)
+            can_give = taken < most_taken(cells, cell, keep)
+            amount += worth(cells, cell, taken)
             if not is_gone(cells, cell, taken):
-                member = leaves.member[leaves.number[cells.item[cell]]]
-                amount += worth(cells, cell, taken)
-                missing -= leaves.seen[member] != transaction
-                leaves.seen[member], out[end] = transaction, cell
-                end += taken < most_taken(cells, cell, keep)
+                member = leaves.member[np.uint32(leaves.number[np.uint32(cells.item[cell])])]
+                missing -= leaves.seen[np.uint32(member)] != transaction
+                leaves.seen[np.uint32(member)], out[np.uint64(end)] = transaction, cell
+                end += can_give
         if missing:
             transactions[at] = -1
         else:

@@ -17,6 +17,7 @@ from patterns_jit.data.thresholds import share_threshold, utility_threshold
 from patterns_jit.engine.options import is_number, truth
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, TooManyResults
+from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
 from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best
@@ -60,16 +61,15 @@ class Secrets:
 
     def utility(self, database: Database, runner: Runner) -> np.ndarray:
         """That of each listed itemset, in whole units."""
-        return Covers(database, self.listed.indices).utility(self.listed, runner)
+        return Ledger(database, self.listed, keep_items=False).utility(self.listed, runner)
 
     def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
         """Sensitive itemsets that reach `least`: the listed ones, then up to `most` good
         supersets of each. If there are any at all, the result is not empty.
         """
-        covers = Covers(database, self.listed.indices)
-        listed = Chunk(self.listed, {"utility": covers.utility(self.listed, runner)})
+        listed = Chunk(self.listed, {"utility": self.utility(database, runner)})
         found = [listed.take(np.flatnonzero(listed.values["utility"] >= least))]
-        for rows, values in self._supersets(database, covers, least, runner, most):
+        for rows, values in self._supersets(database, least, runner, most):
             found.append(Chunk(_by_first_leaf(database.taxonomy, rows), values))
         joined = join(found, ["utility"])
         return joined.take(distinct(joined.rows, len(database.taxonomy.labels))[0])
@@ -82,11 +82,10 @@ class Secrets:
             found[holders if self.supersets else holders[lengths[holders] == length]] = True
         return found
 
-    def _supersets(
-        self, database: Database, covers: Covers, least: int, runner: Runner, most: int
-    ) -> list[Chunk]:
+    def _supersets(self, database: Database, least: int, runner: Runner, most: int) -> list[Chunk]:
         """For many listed itemsets one search is quicker than one for each, unless it explodes."""
         minimal = self._minimal() if self.supersets else []
+        covers = Covers(database, self.listed.indices)
         if len(minimal) > _FEW_SEARCHES:
             holds = np.zeros(len(database), bool)
             for itemset in minimal:
