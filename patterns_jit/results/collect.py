@@ -1,7 +1,7 @@
 """From the chunks that a search yields to one result, or to batches, within a limit."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,6 +37,22 @@ class Chunk(NamedTuple):
     def take(self, positions: np.ndarray) -> "Chunk":
         values = {name: array[positions] for name, array in self.values.items()}
         return Chunk(self.rows.take(positions), values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Between processes it travels in the narrowest integers, about a quarter of its size."""
+        values = {name: (_narrowed(array), array.dtype) for name, array in self.values.items()}
+        return _widened, (_narrowed(self.rows.lengths), _narrowed(self.rows.indices), values)
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind != "i" or array.min(initial=0) < 0:
+        return array
+    return array.astype(np.min_scalar_type(array.max(initial=0)))
+
+
+def _widened(lengths: np.ndarray, indices: np.ndarray, values: dict[str, Any]) -> Chunk:
+    wide = {name: array.astype(kind) for name, (array, kind) in values.items()}
+    return Chunk(Rows.from_lengths(lengths, indices), wide)
 
 
 class ResultLimit:
