@@ -26,6 +26,7 @@ def searches():
     census = pj.datasets.census(400_000, 40)
     return {
         "summarize": partial(pj.summarize, census, min_support=0.15),
+        "maximal": partial(pj.maximal, census, min_support=0.15),
         "high_utility": partial(pj.high_utility, census, min_share=0.12),
     }.items()
 
@@ -43,13 +44,16 @@ def cluster(n_workers, **options):
 
 def workers():
     print_header("search", "one worker s", "two workers s", "ratio")
-    with cluster(1) as one, cluster(2) as two:
-        for name, search in searches():
-            runs = [partial(search, executor=client) for client in (one, two)]
-            for run in runs:
-                run(max_length=2)  # loads the kernels
-            first, second = best_times(*runs, repeats=1)
-            print_row(name, first, second, first / second)
+    for name, search in searches():
+        first, second = (seconds_on(n_workers, search) for n_workers in (1, 2))
+        print_row(name, first, second, first / second)
+
+
+def seconds_on(n_workers, search):
+    """Each cluster runs alone, since even an idle one takes a share of two cores."""
+    with cluster(n_workers) as client:
+        search(executor=client, max_length=2)  # loads the kernels
+        return best_times(partial(search, executor=client), repeats=1)[0]
 
 
 class Stopwatch(ThreadPoolExecutor):
