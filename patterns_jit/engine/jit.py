@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import numba.extending
+from numba.core import event
 
+from patterns_jit.engine.compile_notice import NOTICE
 from patterns_jit.engine.short_loops import ShortLoops
 
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"^from patterns_jit\.([\w.]+) import", re.MULTILINE)
+
+event.register("numba:compile", NOTICE)
 
 
 def _compile(function: Callable[..., Any], **options: Any) -> Any:
@@ -46,6 +50,9 @@ subkernel = partial(kernel, no_cpython_wrapper=True)
 
 #: A small subkernel that LLVM must merge into its callers. Its loops are optimised there.
 inlined = partial(subkernel, forceinline=True, pipeline_class=ShortLoops)
+
+#: The same, with its loops unrolled first, which suits some that run along whole rows.
+unrolled = partial(subkernel, forceinline=True)
 
 #: A kernel and a subkernel whose inner loops mostly run only a few times.
 short_loop_kernel = partial(kernel, pipeline_class=ShortLoops)

@@ -1,20 +1,14 @@
-"""Progress bars for long work, and a notice while compiling, where somebody is watching."""
+"""Progress bars for long work, where somebody is watching."""
 
-import math
 import sys
 import time
 from typing import Any
 
-from numba.core import event
-
 QUIET_SECONDS = 1.0
-COMPILE_NOTICE = "patterns_jit: compiling for this machine; later runs reuse the result"
 
 # Pieces of work are uneven, so their number and rate would only mislead.
 _BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}"
 _COUNTER_FORMAT = "{desc}: {n:,} | {elapsed}"
-# Kernels that compile closer together than this belong to one task, and share a notice.
-_SAME_TASK_SECONDS = 10.0
 
 
 def watched() -> bool:
@@ -71,28 +65,3 @@ class _NotebookLine:
 
     def write(self, text: str) -> None:
         self._output.update({"text/plain": text.strip()}, raw=True)
-
-
-class _CompileNotice(event.Listener):
-    """Numba sends these events only when its cache does not have the kernel."""
-
-    def __init__(self) -> None:
-        self.last = -math.inf
-
-    def on_start(self, event: Any) -> None:
-        if self._is_ours(event):
-            if time.monotonic() - self.last > _SAME_TASK_SECONDS and watched():
-                print(COMPILE_NOTICE, file=sys.stderr, flush=True)
-            self.last = time.monotonic()
-
-    def on_end(self, event: Any) -> None:
-        if self._is_ours(event):
-            self.last = time.monotonic()
-
-    @staticmethod
-    def _is_ours(event: Any) -> bool:
-        return str(event.data["dispatcher"].py_func.__module__).startswith("patterns_jit.")
-
-
-_NOTICE = _CompileNotice()
-event.register("numba:compile", _NOTICE)

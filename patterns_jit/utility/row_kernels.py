@@ -4,12 +4,10 @@ Utilities may be negative. A bound therefore counts only what a row can gain, an
 against an itemset, since a longer itemset may leave that row behind.
 """
 
-from functools import partial
-
 import numpy as np
 
 from patterns_jit.engine.bits import lowest_bit
-from patterns_jit.engine.jit import kernel, subkernel
+from patterns_jit.engine.jit import kernel, subkernel, unrolled
 from patterns_jit.engine.packed import whole
 from patterns_jit.engine.scramble import scrambled
 from patterns_jit.engine.sorting import sort
@@ -17,11 +15,8 @@ from patterns_jit.utility.structures import FIXED, Goal, Scratch, Source
 
 _UNLIMITED = 2**63 - 1
 
-# Unlike `inlined`, this lets LLVM unroll the loops first, which makes the search a tenth faster.
-_unrolled = partial(subkernel, forceinline=True)
 
-
-@_unrolled
+@unrolled
 def read_transaction(
     source: Source,
     transaction: int,
@@ -46,7 +41,7 @@ def read_transaction(
     return length, base
 
 
-@_unrolled
+@unrolled
 def _add_up_repeats(ranks: np.ndarray, units: np.ndarray, places: np.ndarray) -> int:
     length = 0
     for cell in range(len(ranks)):
@@ -60,7 +55,7 @@ def _add_up_repeats(ranks: np.ndarray, units: np.ndarray, places: np.ndarray) ->
     return length
 
 
-@_unrolled
+@unrolled
 def _best_gains(units: np.ndarray, room: int, best: np.ndarray) -> tuple[int, int]:
     """The most that up to `room` of these cells add up to, and the same for one cell fewer."""
     if room <= len(units):
@@ -87,7 +82,7 @@ def _best_few(units: np.ndarray, best: np.ndarray) -> tuple[int, int]:
     return total, total - best[last]
 
 
-@_unrolled
+@unrolled
 def weigh_row(
     ranks: np.ndarray, units: np.ndarray, base: int, room: int, scratch: Scratch, n_met: int
 ) -> int:
@@ -105,7 +100,7 @@ def weigh_row(
     return n_met
 
 
-@_unrolled
+@unrolled
 def measure_row(
     ranks: np.ndarray,
     units: np.ndarray,
@@ -130,7 +125,7 @@ def measure_row(
         gain += max(amount, 0)
 
 
-@_unrolled
+@unrolled
 def key_bit(rank: int) -> int:
     """A rank's part of a row's key. Those that do not fit share the sign bit."""
     return 1 << min(rank, 63)
@@ -154,7 +149,7 @@ def sort_and_hash(indptr: np.ndarray, nodes: np.ndarray, hashes: np.ndarray) -> 
         hashes[itemset] = fingerprint(members)
 
 
-@_unrolled
+@unrolled
 def sort_cells(ranks: np.ndarray, units: np.ndarray, key: int, scratch: Scratch) -> None:
     """Sort a row's ranks, and fetch their units from `scratch.units`, which has them by rank."""
     if key < 0:

@@ -8,7 +8,7 @@ import pytest
 from jupyter_client.manager import start_new_kernel
 from nbclient import NotebookClient
 
-from patterns_jit.engine.progress import COMPILE_NOTICE
+from patterns_jit.engine.compile_notice import COMPILE_NOTICE
 
 pytestmark = pytest.mark.slow
 
@@ -85,10 +85,11 @@ def test_long_work_shows_a_bar_that_goes_away_and_short_work_shows_none(kernel):
 
 def test_a_first_compile_says_so(kernel):
     code = """
-import numba, patterns_jit.engine.progress as progress
-progress._SAME_TASK_SECONDS = 0
+import numba
+from patterns_jit.engine import compile_notice, jit
+compile_notice._SAME_TASK_SECONDS = 0
 def fresh(): return 1
-fresh.__module__ = progress.__name__
+fresh.__module__ = jit.__name__
 compiled = numba.njit(fresh)
 compiled(), compiled()
 """

@@ -4,7 +4,7 @@ import sys
 import numba
 import pytest
 
-from patterns_jit.engine import progress
+from patterns_jit.engine import compile_notice, jit, progress
 
 
 class Terminal(io.StringIO):
@@ -38,8 +38,8 @@ def test_when_a_bar_shows(monkeypatch, stream, show, quiet_seconds, visible, tot
 )
 def test_only_our_compiles_are_announced_and_only_once(monkeypatch, stream, module, notices):
     monkeypatch.setattr(sys, "stderr", stream())
-    monkeypatch.setattr(progress._NOTICE, "last", -1e9)
+    monkeypatch.setattr(jit.NOTICE, "last", -1e9)
     for function in lambda: 1, lambda: 2:
         function.__module__ = module
         numba.njit(function)()
-    assert sys.stderr.getvalue().count(progress.COMPILE_NOTICE) == notices
+    assert sys.stderr.getvalue().count(compile_notice.COMPILE_NOTICE) == notices
