@@ -96,7 +96,7 @@ def _scan_block(text: bytes, format: str, out: Scratch) -> Block:
     return Block(
         n_lines,
         out.lengths[:n_rows].copy(),
-        out.codes[:n_cells].copy(),
+        out.codes[:n_cells].astype(np.min_scalar_type(n_labels)),
         numbers(values, "the numbers in a file").copy(),
         out.times[:n_times].copy(),
         keys,
