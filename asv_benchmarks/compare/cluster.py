@@ -147,6 +147,6 @@ def partitions(n_files=80, n_rows=25_000):
 
 
 if __name__ == "__main__":
-    for part in (workers, pieces, batches, partitions):
+    for part in (batches, workers, pieces, partitions):  # the first reads this process's peak
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -16,7 +16,7 @@ import psutil
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
 from asv_benchmarks.benchmarks.scale import SIZES, TASKS
-from asv_benchmarks.compare.timing import print_header, print_row
+from asv_benchmarks.compare.timing import best_times, print_header, print_row
 
 
 def watched(function):
@@ -37,6 +37,14 @@ def watched(function):
     return result, time.perf_counter() - start, max(readings) - readings[0]
 
 
+def watched_again(function):
+    """The best of up to three times, since fresh memory comes at uneven speed; and the memory."""
+    seconds, gained = watched(function)[1:]
+    if seconds < 10:
+        seconds = min(seconds, *best_times(function, repeats=2, patience=10))
+    return seconds, gained
+
+
 def in_fresh_process(function, *arguments):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
@@ -45,7 +53,7 @@ def in_fresh_process(function, *arguments):
 def run_task(task, n_rows):
     TASKS[task](pj.datasets.census(500, 40))
     db = pj.datasets.census(n_rows, 40)
-    _, seconds, gained = watched(partial(TASKS[task], db))
+    seconds, gained = watched_again(partial(TASKS[task], db))
     return seconds, size_of(db) + gained, size_of(db)
 
 
@@ -60,8 +68,7 @@ def write_file(n_rows, path):
 
 def read_file(warm_up, path):
     pj.read(warm_up)
-    db, seconds, gained = watched(partial(pj.read, path))
-    return seconds, gained, size_of(db)
+    return *watched_again(partial(pj.read, path)), size_of(pj.read(path))
 
 
 def measure(task, n_rows):
