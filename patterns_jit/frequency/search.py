@@ -59,8 +59,7 @@ def _followed_by(
 def _searched_columns(source: Source, goal: Goal) -> tuple[np.ndarray, Twins | None]:
     """The frequent columns that some transaction lacks, most frequent first; less any twins."""
     counts = source.counts
-    columns = np.flatnonzero((counts >= goal.min_count) & (counts < source.n_rows))
-    columns = columns[np.argsort(-counts[columns], kind="stable")].astype(np.int32)
+    columns = source.ranked((counts >= goal.min_count) & (counts < source.n_rows))
     n_cells = counts[columns].sum()
     if goal.delta != ALL and min(source.longest, len(columns)) ** 2 > _TWIN_SEARCH_COST * n_cells:
         leaders = source.leaders(columns)

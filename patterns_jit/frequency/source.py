@@ -36,6 +36,11 @@ class Source:
         self.longest: int = max(longest)
         self.counts: np.ndarray = np.sum(counts, axis=0)
 
+    def ranked(self, wanted: np.ndarray) -> np.ndarray:
+        """The columns that a mask picks, most frequent first."""
+        columns = np.flatnonzero(wanted)
+        return columns[np.argsort(-self.counts[columns], kind="stable")].astype(np.int32)
+
     def saplings(self, columns: np.ndarray) -> list[Sapling]:
         if isinstance(self.database, Database):
             return saplings(self._blocks, columns, self.runner)

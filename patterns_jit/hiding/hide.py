@@ -111,9 +111,8 @@ def hide(
 
 def _visible(database: Database, secrets: Secrets, runner: Runner) -> Rows:
     """The recount. It looks at the database alone, and trusts nothing that a method computed."""
-    ceiling = secrets.ceiling(database.pricing.total, database.pricing.decimals)
     most = max(_SUPERSETS_PER_ROUND // (1 + secrets.listed.n_rows), _FEWEST_SUPERSETS)
-    return secrets.visible(database, ceiling, runner, most).rows
+    return secrets.visible(database, secrets.ceiling_in(database), runner, most).rows
 
 
 def _insist(
@@ -187,9 +186,7 @@ class Hidden:
             kind="sensitive",
             n_transactions=len(original),
         )
-        return itemsets[
-            utility < self._secrets.ceiling(original.pricing.total, original.pricing.decimals)
-        ]
+        return itemsets[utility < self._secrets.ceiling_in(original)]
 
     def audit(self) -> Audit:
         """Mine the database before and after, and measure what was hidden and what was lost."""

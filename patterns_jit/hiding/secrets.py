@@ -59,6 +59,9 @@ class Secrets:
         """What sensitive itemsets must stay below there."""
         return self.threshold(total, decimals, self.margin)
 
+    def ceiling_in(self, database: Database) -> int:
+        return self.ceiling(database.pricing.total, database.pricing.decimals)
+
     def utility(self, database: Database, runner: Runner) -> np.ndarray:
         """That of each listed itemset, in whole units."""
         return Ledger(database, self.listed, keep_items=False).utility(self.listed, runner)

@@ -28,8 +28,7 @@ def minetcfi(
     database: Database, min_count: int, delta: float, runner: Runner, limit: ResultLimit
 ) -> Summary:
     source = Source(database, None, runner)
-    columns = np.flatnonzero(source.counts >= min_count)
-    columns = columns[np.argsort(-source.counts[columns], kind="stable")].astype(np.int32)
+    columns = source.ranked(source.counts >= min_count)
     root = forest(source.saplings(columns), source.counts[columns], runner)
     miner = _new_miner(source, root, min_count, delta)
     # Each branch prunes by what the earlier ones found, so the search is one piece.

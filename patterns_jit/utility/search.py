@@ -11,9 +11,8 @@ from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed,
 from patterns_jit.utility.sharing import LONGEST_GUESSED, STEPS_IN_ROW, deal_pieces
 from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
 
-_PIECES_FOR_EACH_WORKER = (
-    16  # more would balance better, but workers that share a table each build it
-)
+# More would balance better, but workers that share a table each build it.
+_PIECES_FOR_EACH_WORKER = 16
 _LEAST_STEPS_IN_PIECE = 200_000
 ROWS_IN_CHUNK = 2**15
 
