@@ -94,7 +94,7 @@ def test_the_first_line_shows_the_format(file, text, format, rows, pack):
         ("# only this\n", "no transactions"),
         ("thé\n".encode("cp1252"), "encoding="),
         ("1 2\n".encode("utf-16"), "encoding="),
-        (gzip.compress(b"1 2\n" * 99)[:-9], "cut short"),
+        pytest.param(gzip.compress(b"1 2\n" * 99)[:-9], "cut short", id="half a gzip file"),
         ("@ITEM=1=a\n@ITEM=1=b\n1\n", "named 'a' and 'b'"),
     ],
 )
