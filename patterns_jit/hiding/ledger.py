@@ -6,11 +6,9 @@ from patterns_jit.data.amounts import Amounts
 from patterns_jit.data.covers import Covers
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows
-from patterns_jit.engine.packed import Packed
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
-from patterns_jit.hiding.blocks import Blocks, Family
-from patterns_jit.hiding.ledger_kernels import Cells
+from patterns_jit.hiding.counting import cells_of, utility_in
 
 #: Kernels hold quantities as floats, which count in ones up to here.
 QUANTITY_LIMIT = 2**53
@@ -28,19 +26,13 @@ class Ledger:
                 f"hiding needs quantities below {QUANTITY_LIMIT:.3g}: {largest:.3g} is too large"
             )
         self.original, self.covers = original, Covers(original, listed.indices)
-        base, prices, total = original.pricing
-        self.taken = np.zeros(len(base), np.int8 if largest <= 127 else np.int64)
-        quantity, taken = Packed.of(original.quantity), Packed.of(self.taken)
-        self.cells = Cells(
-            *original.cells, Packed.of(base), prices.units, quantity, taken, keep_items
-        )
-        self.first_total = self.total = total
+        self.taken = np.zeros(len(original.quantity), np.int8 if largest <= 127 else np.int64)
+        self.cells = cells_of(original, self.taken, keep_items)
+        self.first_total = self.total = original.pricing.total
 
     def utility(self, itemsets: Rows, runner: Runner) -> np.ndarray:
-        """That of each itemset now, by one pass over all the cells."""
-        blocks = Blocks(self.cells, self.original.taxonomy, itemsets, runner)
-        everything = np.arange(len(self.original), dtype=np.int32)
-        return blocks.tally(Family.of(blocks.slots(itemsets)), everything, now=True)[0]
+        """That of each itemset now."""
+        return utility_in(self.original, itemsets, runner, self.taken)
 
     def edits(self) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the edited cells, and their new quantities."""

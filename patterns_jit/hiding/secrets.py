@@ -17,7 +17,7 @@ from patterns_jit.data.thresholds import share_threshold, utility_threshold
 from patterns_jit.engine.options import is_number, truth
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, TooManyResults
-from patterns_jit.hiding.ledger import Ledger
+from patterns_jit.hiding.counting import utility_in
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
 from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best
@@ -64,7 +64,7 @@ class Secrets:
 
     def utility(self, database: Database, runner: Runner) -> np.ndarray:
         """That of each listed itemset, in whole units."""
-        return Ledger(database, self.listed, keep_items=False).utility(self.listed, runner)
+        return utility_in(database, self.listed, runner)
 
     def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
         """Sensitive itemsets that reach `least`: the listed ones, then up to `most` good

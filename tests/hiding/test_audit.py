@@ -99,3 +99,14 @@ def test_an_item_under_two_groups_is_known_again_without_its_twin():
     assert pj.audit(one, both, [["nuts", "beer"]], min_utility=4).hiding_failure == 1
     with pytest.raises(pj.InputError, match="'nuts' may be any of"):
         pj.audit(both, read(lines), [secret], min_utility=4)
+
+
+def test_quantities_too_large_to_hide_are_audited_exactly():
+    huge = 2**53 + 1
+    original = pj.Database.from_transactions([{"a": huge, "b": 2}])
+    sanitized = pj.Database.from_transactions([{"a": huge, "b": 1}])
+    report = pj.audit(original, sanitized, [["a", "b"]], min_utility=huge + 2)
+    assert (report.hiding_failure, report.reappears_at) == (0, huge + 1)
+    assert pj.audit(original, original, [["a", "b"]], min_utility=huge + 2).hiding_failure == 1
+    with pytest.raises(pj.InputError, match="hiding needs quantities below"):
+        pj.hide(original, [["a", "b"]], min_utility=huge + 2)
