@@ -60,6 +60,14 @@ class _Stock(NamedTuple):
     bounds: np.ndarray  # where those of each leaf start
 
 
+class _Outcome(NamedTuple):
+    """What a run did. The lists hold the positions of the itemsets that are still visible."""
+
+    changed: bool
+    unfinished: list[int]  # those that may have more to give
+    spent: list[int]  # those that have not
+
+
 Protector = Callable[[Ledger, Rows, int, Runner], bool]
 _Take = Callable[[Ledger, _Stock, int], None]
 
@@ -86,8 +94,7 @@ def protect(
 def mlhprotector(ledger: Ledger, itemsets: Rows, ceiling: int, runner: Runner) -> bool:
     """Each leaf gives its share of the excess, from the cells where it is worth most."""
     protector = _Protector(ledger, ceiling, ledger.cells.keep_items, _take_largest, once=False)
-    protector.run(itemsets, range(itemsets.n_rows), runner)
-    return protector.changed
+    return protector.run(itemsets, range(itemsets.n_rows), runner).changed
 
 
 def fmlhprotector(ledger: Ledger, itemsets: Rows, ceiling: int, runner: Runner) -> bool:
@@ -95,13 +102,15 @@ def fmlhprotector(ledger: Ledger, itemsets: Rows, ceiling: int, runner: Runner) 
     n_leaves = itemsets.sums(ledger.original.taxonomy.leaves.lengths[itemsets.indices])
     order = np.argsort(-n_leaves, kind="stable").tolist()
     protector = _Protector(ledger, ceiling, True, _take_in_proportion, once=True)
+    changed, spent = False, []
     # Cells at their floor fall short of their share, so the paper's one pass may not be enough.
     while order:
-        order = protector.run(itemsets, order, runner)
-    if ledger.cells.keep_items or not protector.spent:
-        return protector.changed
-    spent = itemsets.take(np.sort(protector.spent))
-    return mlhprotector(ledger, spent, ceiling, runner) or protector.changed
+        outcome = protector.run(itemsets, order, runner)
+        changed, order = changed or outcome.changed, outcome.unfinished
+        spent += outcome.spent
+    if ledger.cells.keep_items or not spent:
+        return changed
+    return mlhprotector(ledger, itemsets.take(np.sort(spent)), ceiling, runner) or changed
 
 
 def _take_largest(ledger: Ledger, stock: _Stock, excess: int) -> None:
@@ -134,16 +143,15 @@ class _Protector:
     ) -> None:
         self.ledger, self.ceiling, self.keep = ledger, ceiling, keep
         self.take, self.once = take, once
-        self.changed = False
-        self.spent: list[int] = []  # the itemsets that are visible, with nothing left to give
         original = ledger.original
         self.number = np.full(original.n_items, -1, np.int32)
         self.step = 1 + _CELLS_PER_STEP * len(original) // max(len(original.quantity), 1)
 
-    def run(self, itemsets: Rows, order: Sequence[int], runner: Runner) -> list[int]:
-        """Take from each itemset `once`, or until it is hidden. Returns those that need more."""
+    def run(self, itemsets: Rows, order: Sequence[int], runner: Runner) -> _Outcome:
+        """Take from each itemset `once`, or until it is hidden."""
         unfinished: list[int] = []
-        waiting, in_vain = deque(order), 0
+        spent: list[int] = []
+        waiting, in_vain, changed = deque(order), 0, False
         original = self.ledger.original
         with closing(Progress("hiding", len(order), runner.progress)) as progress:
             while waiting:
@@ -152,9 +160,9 @@ class _Protector:
                 holders = self.ledger.covers.holding(itemset)
                 gave, is_visible = self._lower(itemset, holders)
                 if is_visible:
-                    (unfinished if gave and self.once else self.spent).append(position)
+                    (unfinished if gave and self.once else spent).append(position)
                 if gave:
-                    self.changed = True
+                    changed = True
                     continue
                 # Most fall with the first few. Once looking at each in vain has cost as much as
                 # one count of them all, that count drops those that are done.
@@ -164,7 +172,7 @@ class _Protector:
                     in_vain = -len(left) * (len(original) // _ITEMSETS_PER_PASS + _ROWS_PER_ITEMSET)
                     utility = self.ledger.utility(itemsets.take(left), runner)
                     waiting = deque(left[utility >= self.ceiling].tolist())
-        return unfinished
+        return _Outcome(changed, unfinished, spent)
 
     def _lower(self, itemset: np.ndarray, holders: np.ndarray) -> tuple[bool, bool]:
         """Whether the itemset gave anything, and whether it is still visible."""
