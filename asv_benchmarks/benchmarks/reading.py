@@ -1,6 +1,7 @@
 """Reading and writing, at two sizes: ten times the rows should cost about ten times as much."""
 
 import csv
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -74,10 +75,14 @@ def write_many_labels(folder, n_labels=1_000_000):
         (folder / name).write_text(header + "".join(text), "utf-8")
 
 
+of_two_items = partial(pj.Database.from_transactions, [["sku1", "sku2"]])
+
 MANY_LABELS = {
     "words": lambda at: pj.read(at / "words.txt"),
     "words and a profit table": lambda at: pj.read(at / "words.txt", profits=at / "profits.csv"),
     "words and a taxonomy": lambda at: pj.read(at / "words.txt", taxonomy=at / "taxonomy.csv"),
+    "two items and a profit table": lambda at: of_two_items(profits=at / "profits.csv"),
+    "two items and a taxonomy": lambda at: of_two_items(taxonomy=at / "taxonomy.csv"),
     "@ITEM lines": lambda at: pj.read(at / "named.txt"),
     "baskets with accents": lambda at: pj.read(at / "baskets.csv", format="baskets"),
     "a CSV table": lambda at: pj.read(at / "lines.csv"),

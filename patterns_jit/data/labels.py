@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
 from numbers import Real
@@ -22,6 +23,18 @@ _MOST_LABELS_TO_COMPARE = 20_000
 _SCALARS = np.number, np.str_, np.bool_
 PLAIN_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{MOST_DIGITS - 1}}}")
 _NO_INTEGER = re.compile(rf" (?!(?:{PLAIN_INTEGER.pattern})(?: |\Z))")
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A mapping from labels that is only gone through, and so needs no hash table."""
+
+    keys: list[Any]
+    values: list[Any]
+
+    @classmethod
+    def of(cls, mapping: Mapping[Any, Any]) -> "Pairs":
+        return cls(list(mapping), list(mapping.values()))
 
 
 def plain(label: Any) -> Hashable:
@@ -103,6 +116,17 @@ class LabelIndex:
     def _text(self, label: Any) -> str:
         return str(label)
 
+    def _are_plain(self, labels: list[Any]) -> bool:
+        """Whether all are text that `_text` leaves as it is. One look at them together tells."""
+        try:
+            return self._text(whole := " ".join(labels)) == whole
+        except TypeError:
+            return False
+
+    @cached_property
+    def _all_plain(self) -> bool:
+        return self._are_plain(self.labels.tolist())
+
     @cached_property
     def _exact(self) -> dict[Hashable, int]:
         return dict(zip(self.labels.tolist(), range(len(self.labels)), strict=True))
@@ -114,9 +138,8 @@ class LabelIndex:
         for alias, positions in self._aliases.items():
             text = self._text(alias)
             found[text] = (*found.get(text, ()), *positions)
-        with suppress(TypeError):  # one look at all the labels mostly shows that there are none
-            if self._text(whole := " ".join(self.labels.tolist())) == whole:
-                return found
+        if self._all_plain:
+            return found
         for label, position in self._exact.items():
             short = type(label) is int and abs(label) < 10**MOST_DIGITS
             if not short and (text := self._text(label)) != label:
@@ -144,13 +167,22 @@ class LabelIndex:
             positions = np.fromiter(map(self._exact.get, labels, repeat(-1)), np.int32, len(labels))
         except TypeError:  # `find` names the one that cannot be a label
             positions = np.full(len(labels), -1, np.int32)
-        only_integers = self.labels.dtype != object and not self._aliases
-        for at in np.flatnonzero(positions < 0).tolist():
-            if not (only_integers and type(labels[at]) is int):
-                positions[at] = self.find(labels[at])
+        if missed := np.flatnonzero(positions < 0).tolist():
+            settled = self._literal_type([labels[at] for at in missed])
+            for at in missed:
+                if type(labels[at]) is not settled:
+                    positions[at] = self.find(labels[at])
         if strict and (positions < 0).any():
             raise self._unknown([labels[at] for at in np.flatnonzero(positions < 0).tolist()])
         return positions
+
+    def _literal_type(self, labels: list[Any]) -> type | None:
+        """The type of those among the labels that can only mean themselves."""
+        if self._aliases:
+            return None
+        if self.labels.dtype != object:
+            return int
+        return str if self._all_plain and self._are_plain(labels) else None
 
     def itemset(self, labels: Any) -> np.ndarray:
         """The sorted positions of one label, or of a collection of labels."""

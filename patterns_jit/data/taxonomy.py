@@ -9,6 +9,7 @@ import numpy as np
 from patterns_jit.data.labels import (
     LabelIndex,
     LooseIndex,
+    Pairs,
     check_distinct,
     is_missing,
     label_array,
@@ -55,7 +56,7 @@ class Taxonomy:
         return cls(items, np.full(len(items), -1), len(items))
 
     @classmethod
-    def from_parents(cls, items: np.ndarray, parents: Mapping[Hashable, Hashable]) -> "Taxonomy":
+    def from_parents(cls, items: np.ndarray, parents: Pairs) -> "Taxonomy":
         """The part of a ``{child: parent}`` mapping that lies above `items`.
 
         An item that is also a parent keeps its label, and joins its children in ``group=label``.
@@ -67,7 +68,8 @@ class Taxonomy:
         if inner and n_items and above[:n_items].max() < 0:
             raise InputError(
                 "no item of the data has a parent in the taxonomy, which must map child to parent: "
-                f"its children are {listing(parents, 3)}, the items {listing(names[:n_items], 3)}"
+                f"its children are {listing(parents.keys, 3)}, "
+                f"the items {listing(names[:n_items], 3)}"
             )
         used = {-1}
         for at in np.unique(above[:n_items]).tolist():
@@ -148,9 +150,7 @@ def _depths(parent: np.ndarray) -> np.ndarray:
     return depth
 
 
-def _numbered_edges(
-    items: LabelIndex, parents: Mapping[Hashable, Hashable]
-) -> tuple[list[Hashable], np.ndarray]:
+def _numbered_edges(items: LabelIndex, parents: Pairs) -> tuple[list[Hashable], np.ndarray]:
     """The items followed by all other names, and the position of each one's parent, or -1."""
     others: dict[Hashable, int] = {}
 
@@ -161,12 +161,12 @@ def _numbered_edges(
         return positions
 
     try:  # a frame marks a root by a missing parent
-        distinct = [name for name in dict.fromkeys(parents.values()) if not is_missing(name)]
+        distinct = [name for name in dict.fromkeys(parents.values) if not is_missing(name)]
     except TypeError:
         raise InputError("a taxonomy maps each child to one parent, not to a collection") from None
     number = dict(zip(distinct, numbers(distinct).tolist(), strict=True))
-    tops = np.fromiter(map(number.get, parents.values(), repeat(-1)), np.int32, len(parents))
-    children, tops = numbers(list(parents))[tops >= 0], tops[tops >= 0]
+    tops = np.fromiter(map(number.get, parents.values, repeat(-1)), np.int32, len(parents.keys))
+    children, tops = numbers(parents.keys)[tops >= 0], tops[tops >= 0]
     names = [*items.labels.tolist(), *others]
     above = np.full(len(names), -1)
     above[children] = tops

@@ -1,6 +1,6 @@
 """The names that an SPMF file gives its numbers, in lines such as ``@ITEM=1=apple``."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from patterns_jit.data.escaping import unguarded
+from patterns_jit.data.labels import Pairs
 from patterns_jit.data.lookups import Lookup, parent_table, profit_table
 from patterns_jit.data.rows import read_only
 from patterns_jit.errors import InputError
@@ -25,12 +26,12 @@ class ItemNames:
 
     def __init__(self, source: TextFile, lines: list[str], items: np.ndarray, tree: Lookup) -> None:
         self._named, self._names = _declared(source, lines)
-        parents = {} if tree is None else parent_table(tree, items)
-        if not isinstance(parents, Mapping):
+        parents = Pairs([], []) if tree is None else parent_table(tree, items)
+        if not isinstance(parents, Pairs):
             raise InputError("a file with @ITEM lines takes a taxonomy of child, parent lines")
         numbers = texts(items.tolist()) if items.dtype == object else number_texts(items)
-        if by_number := bool(parents) and not self._is_by_name(parents):
-            nodes = texts(map(str, {*parents, *parents.values()}))
+        if by_number := bool(parents.keys) and not self._is_by_name(parents):
+            nodes = texts(map(str, {*parents.keys, *parents.values}))
             groups = pc.and_not(pc.is_in(self._named, nodes), pc.is_in(self._named, numbers))
             numbers = pa.concat_arrays([numbers, self._named.filter(groups)])
         names = self._names.take(pc.index_in(numbers, self._named))
@@ -46,16 +47,16 @@ class ItemNames:
         #: The sorted labels of the items, and the position among them of each of `items`.
         self.items = read_only(labels[is_item])
         self.positions = (np.cumsum(is_item, dtype=np.int32) - 1)[positions[: len(items)]]
-        self.taxonomy = parents
+        self.taxonomy: Lookup = parents
         if by_number:
-            pairs = zip(self._labelled(parents), self._labelled(parents.values()), strict=True)
+            pairs = zip(self._labelled(parents.keys), self._labelled(parents.values), strict=True)
             self.taxonomy = dict(pairs)
 
     def profits(self, profits: Lookup) -> Lookup:
         table = None if profits is None else profit_table(profits, self.items)
         if table is None or self._is_by_name(table):
             return table
-        return dict(zip(self._labelled(table), table.values(), strict=True))
+        return dict(zip(self._labelled(table.keys), table.values, strict=True))
 
     @cached_property
     def _label_of(self) -> dict[str, Hashable]:
@@ -65,9 +66,9 @@ class ItemNames:
     def _labelled(self, numbers: Collection[Any]) -> Iterator[Any]:
         return map(self._label_of.get, map(str, numbers), numbers)
 
-    def _is_by_name(self, table: Mapping[Hashable, Any]) -> bool:
+    def _is_by_name(self, table: Pairs) -> bool:
         """A table that uses the names may have others, such as 7, that only look like numbers."""
-        keys = texts(map(str, table))
+        keys = texts(map(str, table.keys))
         return bool(pc.is_in(keys.filter(pc.is_in(keys, self._names)), self._named).false_count)
 
 

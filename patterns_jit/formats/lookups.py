@@ -6,12 +6,13 @@ from functools import cache, partial
 from itertools import dropwhile
 from operator import itemgetter
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 
 from patterns_jit.data.bulk import without_collection
 from patterns_jit.data.hierarchy import Path, completed, taxonomy_of_paths
-from patterns_jit.data.labels import LooseIndex, typed_labels
+from patterns_jit.data.labels import LooseIndex, Pairs, typed_labels
 from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.errors import InputError
 from patterns_jit.formats.delimited import (
@@ -32,7 +33,7 @@ _NUMERIC = re.compile(r"\W*\d")
 
 
 @without_collection()
-def read_profits(path: PathLike, items: np.ndarray) -> dict[Hashable, Any]:
+def read_profits(path: PathLike, items: np.ndarray) -> Pairs:
     """``item, profit`` lines. A header is passed over: no item's profit can go missing unseen."""
     source = TextFile.of(path)
     separator, rows = _rows(source, ["item", "profit"])
@@ -52,7 +53,7 @@ def read_profits(path: PathLike, items: np.ndarray) -> dict[Hashable, Any]:
 
 
 @without_collection()
-def read_taxonomy(path: PathLike, items: np.ndarray) -> dict[Hashable, Any] | Taxonomy:
+def read_taxonomy(path: PathLike, items: np.ndarray) -> Pairs | Taxonomy:
     """``child, parent`` lines, or a header and then each item's groups from narrow to broad."""
     source = TextFile.of(path)
     rows = list(dropwhile(lambda row: len(row[1]) < 2, _rows(source, ["child", "parent"])[1]))
@@ -78,15 +79,16 @@ def _labels(rows: list[Row], column: int, items: np.ndarray) -> list[Any]:
 
 def _table(
     source: TextFile, rows: list[Row], keys: list[Any], values: list[Any], what: str
-) -> dict[Hashable, Any]:
+) -> Pairs:
     """A key may come again, but only with the same value."""
-    table = dict(zip(keys, values, strict=True))
-    if len(table) < len(keys):
-        firsts: dict[Hashable, Any] = {}
-        for (line, _), key, value in zip(rows, keys, values, strict=True):
-            if (first := firsts.setdefault(key, value)) != value:
-                raise source.fault(line, f"{key!r} has two {what}: {first!r} and {value!r}")
-    return table
+    hashes = np.sort(np.fromiter(map(hash, keys), np.int64, len(keys)))
+    if np.diff(hashes).all():  # none does; a set takes far longer to tell
+        return Pairs(keys, values)
+    firsts: dict[Hashable, Any] = {}
+    for (line, _), key, value in zip(rows, keys, values, strict=True):
+        if (first := firsts.setdefault(key, value)) != value:
+            raise source.fault(line, f"{key!r} has two {what}: {first!r} and {value!r}")
+    return Pairs.of(firsts)
 
 
 def _from_columns(source: TextFile, rows: list[Row], items: np.ndarray) -> Taxonomy:
@@ -126,7 +128,7 @@ def _rows(source: TextFile, names: list[str]) -> tuple[str, list[Row]]:
     separator = separator_of(last.strip("\r\n "), SEPARATORS + " ")
     rows = list(records(source, lines, separator))
     if not _PLAIN_TEXT.fullmatch(text):
-        label = one_spelling() if "'" in text or not text.isascii() else str.strip
+        label = one_spelling() if "'" in text or not is_normalized("NFC", text) else str.strip
         for _, row in rows:
             row[:] = map(label, row)
     for at, (_, header) in enumerate(rows[:HEAD_LINES]):

@@ -165,6 +165,20 @@ def test_a_table_finds_labels_despite_spacing_but_prefers_exact_ones():
     assert db.utility([["X"], ["b"]]).tolist() == [1, 10]
 
 
+@pytest.mark.parametrize(
+    ("item", "key"),
+    [("a b", "a  b"), ("a", " a"), ("a", "a "), ("\xe9", "e\u0301"), ("7", 7), (7, "7")],
+)
+def test_labels_are_found_among_unsold_ones_however_either_is_spelled(item, key):
+    for ours, theirs in (item, key), (key, item):
+        profits = {"unsold": 1, theirs: 5, "other": 2}
+        assert pj.Database.from_transactions([[ours]], profits=profits).total_utility == 5
+
+
+def test_keys_with_equal_hashes_are_not_repeats(file):
+    assert pj.Database.from_transactions([[-1, -2]], profits=file("-1,3\n-2,4")).total_utility == 7
+
+
 def test_a_taxonomy_may_give_each_item_its_groups_in_columns(file):
     path = file("label,aisle,floor\nham,ham,food\nrye,,food\nnot sold,x,y\n")
     db = pj.Database.from_transactions([["ham", "rye", "pen"]], taxonomy=path)
