@@ -14,9 +14,9 @@ _NO_EDITS = np.zeros(0, np.int8)
 
 def cells_of(database: Database, taken: np.ndarray, keep_items: bool = False) -> Cells:
     """A database as kernels see it. They share `taken` with the caller."""
-    base, prices, _ = database.pricing
-    amounts = Packed.of(base), prices.units, Packed.of(database.quantity)
-    return Cells(*database.cells, *amounts, Packed.of(taken), keep_items)
+    base, prices = Packed.of(database.pricing.base), database.pricing.prices.units
+    quantity = Packed.of(database.quantity)
+    return Cells(*database.cells, base, prices, quantity, Packed.of(taken), keep_items)
 
 
 def utility_in(
