@@ -6,6 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
+from patterns_jit.data.bulk import without_collection
 from patterns_jit.data.labels import (
     LabelIndex,
     LooseIndex,
@@ -56,6 +57,7 @@ class Taxonomy:
         return cls(items, np.full(len(items), -1), len(items))
 
     @classmethod
+    @without_collection()
     def from_parents(cls, items: np.ndarray, parents: Pairs) -> "Taxonomy":
         """The part of a ``{child: parent}`` mapping that lies above `items`.
 
