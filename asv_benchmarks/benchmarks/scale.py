@@ -35,8 +35,17 @@ TASKS = {
     "high_utility": lambda db: pj.high_utility(db, min_share=0.03, max_length=3),
     "hide": hide_with_supersets,
     "hide with profits": hide_with_profits,
+    "hide with fractions": hide_with_profits,
     "hide among countless": hide_among_countless,
 }
+
+
+def database_for(task, n_rows):
+    db = pj.datasets.census(n_rows, 40)
+    if task != "hide with fractions":
+        return db
+    quarters = np.random.default_rng(0).integers(4, 7, len(db.quantity), np.int8)
+    return pj.Database(db.cells, quarters / 4, db.taxonomy)
 
 
 class Scale:
@@ -46,8 +55,8 @@ class Scale:
     warmup_time = 0
 
     def setup(self, rows, task):
-        TASKS[task](pj.datasets.census(500, 40))
-        self.db = pj.datasets.census(rows, 40)
+        TASKS[task](database_for(task, 500))
+        self.db = database_for(task, rows)
 
     def time_task(self, rows, task):
         TASKS[task](self.db)

@@ -15,7 +15,7 @@ import psutil
 
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
-from asv_benchmarks.benchmarks.scale import SIZES, TASKS
+from asv_benchmarks.benchmarks.scale import SIZES, TASKS, database_for
 from asv_benchmarks.compare.timing import best_times, print_header, print_row
 
 
@@ -51,8 +51,8 @@ def in_fresh_process(function, *arguments):
 
 
 def run_task(task, n_rows):
-    TASKS[task](pj.datasets.census(500, 40))
-    db = pj.datasets.census(n_rows, 40)
+    TASKS[task](database_for(task, 500))
+    db = database_for(task, n_rows)
     seconds, gained = watched_again(partial(TASKS[task], db))
     return seconds, size_of(db) + gained, size_of(db)
 

@@ -1,7 +1,7 @@
 """Utilities as whole numbers of a smallest unit, so that money adds up exactly."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -19,6 +19,9 @@ FEWEST_DECIMALS = 4
 
 _FLOAT_NOISE = 2 * np.finfo(np.float64).eps
 _BLOCK = 2**14
+
+#: Gives a slice of some numbers.
+Part = Callable[[slice], np.ndarray]
 
 
 class Amounts(NamedTuple):
@@ -38,24 +41,24 @@ class Amounts(NamedTuple):
 
         They get the `wanted` decimals even if they need fewer, as far as their sum still fits.
         """
-        if times is None:
-            total = float(sum(np.abs(block, dtype=np.float64).sum() for block in _blocks(values)))
-        else:
-            total = float((np.abs(values, dtype=np.float64) * times).sum())
-        largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
-        decimals = 0 if values.dtype.kind in "biu" else _decimals(values, largest, total)
-        if max(total, largest) * 10.0**decimals >= SUM_LIMIT:
-            raise InputError(
-                f"the utilities are too large to add up exactly: they sum to {total:.3g}, and the "
-                f"limit with {decimals} decimals is {SUM_LIMIT / 10**decimals:.3g}; "
-                "use a larger unit, or round them"
-            )
+        flat = values.ravel()
+        total = None if times is None else float((np.abs(values, dtype=np.float64) * times).sum())
+        decimals, largest, total = _scale(flat.__getitem__, len(flat), total)
         if values.dtype.kind == "f":
             values = np.rint(values * 10.0**decimals)
         units = values.astype(np.int64)
         while decimals < wanted and max(total, largest) * 10.0 ** (decimals + 1) < SUM_LIMIT:
             units *= 10
             decimals += 1
+        return cls(units, decimals)
+
+    @classmethod
+    def compact(cls, part: Part, size: int) -> "Amounts":
+        """The same for floats that are too many to copy. The units are int32 where they fit."""
+        decimals, largest, _ = _scale(part, size)
+        units = np.empty(size, np.int32 if largest * 10.0**decimals < 2**31 - 1 else np.int64)
+        for block in _blocks(size):
+            units[block] = np.rint(part(block) * 10.0**decimals)
         return cls(units, decimals)
 
     def value(self, units: Any) -> Any:
@@ -82,23 +85,39 @@ def as_typed(number: Any) -> Fraction:
     return number if isinstance(number, Fraction) else Fraction(Decimal(str(number)))
 
 
-def _decimals(values: np.ndarray, largest: float, total: float) -> int:
-    """The fewest decimals that hold `values` exactly, or else as many as are kept."""
+def _scale(part: Part, size: int, total: float | None = None) -> tuple[int, float, float]:
+    """The decimals that some numbers get, their largest magnitude, and the sum of them all."""
+    largest = summed = 0.0
+    for block in _blocks(size):
+        magnitudes = np.abs(part(block), dtype=np.float64)
+        largest, summed = max(largest, float(magnitudes.max())), summed + float(magnitudes.sum())
+    total = summed if total is None else total
+    decimals = _decimals(part, size, largest, total) if part(slice(0)).dtype.kind == "f" else 0
+    if max(total, largest) * 10.0**decimals >= SUM_LIMIT:
+        raise InputError(
+            f"the utilities are too large to add up exactly: they sum to {total:.3g}, and the "
+            f"limit with {decimals} decimals is {SUM_LIMIT / 10**decimals:.3g}; "
+            "use a larger unit, or round them"
+        )
+    return decimals, largest, total
+
+
+def _decimals(part: Part, size: int, largest: float, total: float) -> int:
+    """The fewest decimals that hold the numbers exactly, or else as many as are kept."""
     # Where all amounts are tiny, leading zeros do not count.
     most = MOST_DECIMALS + (
         min(-math.floor(math.log10(largest)) - 1, 200) if 0 < largest < 1 else 0
     )
     for decimals in range(most + 1):
         # The first block rules most candidates out, and none needs a large temporary.
-        if all(_whole(block * 10.0**decimals) for block in _blocks(values)):
+        if all(_whole(part(block) * 10.0**decimals) for block in _blocks(size)):
             return decimals
     fitting = math.ceil(math.log10(SUM_LIMIT / total)) - 1 if math.isfinite(total) else 0
     return max(min(most, fitting), FEWEST_DECIMALS)
 
 
-def _blocks(values: np.ndarray) -> Iterator[np.ndarray]:
-    flat = values.ravel()
-    return (flat[start : start + _BLOCK] for start in range(0, len(flat), _BLOCK))
+def _blocks(size: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK) for start in range(0, size, _BLOCK))
 
 
 def _whole(values: np.ndarray) -> bool:

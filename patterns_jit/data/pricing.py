@@ -25,11 +25,15 @@ class Pricing(NamedTuple):
     def of(
         cls, cells: Rows, n_items: int, quantity: np.ndarray, profits: np.ndarray | None
     ) -> "Pricing":
+        if quantity.dtype.kind == "f":
+
+            def utilities(at: slice) -> np.ndarray:
+                return quantity[at] * (1 if profits is None else profits[cells.indices[at]])
+
+            return cls.given(Amounts.compact(utilities, len(quantity)), n_items)
         if profits is None:
             as_is = quantity.dtype == np.int32 and sum_fits(quantity)
             return cls.given(Amounts(quantity, 0) if as_is else Amounts.of(quantity), n_items)
-        if quantity.dtype.kind == "f":
-            return cls.given(Amounts.of(quantity * profits[cells.indices]), n_items)
         steps = spans(len(quantity), max(_BLOCK_CELLS, 4 * n_items))
         blocks = [(cells.indices[start:stop], quantity[start:stop]) for start, stop in steps]
         sold = np.zeros(n_items)

@@ -59,6 +59,15 @@ def test_weights_with_many_digits_keep_nine_decimals():
     assert cells(db) == [{"a": 0.333333333, "b": 2.0}]
 
 
+@pytest.mark.parametrize("largest", [0.01, 21474836.46, 21474836.48, -21474836.49, 1e12 + 0.25])
+@pytest.mark.parametrize("profits", [None, {"a": 1, "b": 3}])
+def test_fractional_quantities_add_up_exactly_at_any_size(largest, profits):
+    rows = [{"b": 0.5}] * 20_000 + [{"a": largest}] * 2
+    db = Database.from_transactions(rows, profits=profits)
+    assert db.utility([["a"], ["b"]]).tolist() == [2 * largest, 30_000 if profits else 10_000]
+    assert high_utility(db, top_k=1).utility[0] == max(db.utility([["a"], ["b"]]))
+
+
 def test_sums_that_would_wrap_are_refused():
     with pytest.raises(ValueError, match="too large"):
         Database.from_transactions([{"a": 2**40}] * 4, profits={"a": 2**21}).utility([["a"]])
