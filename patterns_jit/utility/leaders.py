@@ -7,9 +7,12 @@ import numpy as np
 
 from patterns_jit.engine.job import EarlyEnd
 from patterns_jit.results.collect import Chunk
+from patterns_jit.utility.found import ROWS_IN_CHUNK
 from patterns_jit.utility.long_rows import LONG_ROW
-from patterns_jit.utility.search import ROWS_IN_CHUNK, Search
+from patterns_jit.utility.search import Search
 from patterns_jit.utility.search_kernel import Root
+
+_NEVER = 2**62
 
 
 class Bar:
@@ -19,10 +22,28 @@ class Bar:
         self.k, self.crowd, self.threshold = k, crowd, threshold
         self._parts, self._size = [np.zeros(0, np.int64)], 0
 
+    @property
+    def rows_in_chunk(self) -> int:
+        """How many itemsets a search should find before it looks at the threshold again."""
+        return min(self.crowd, ROWS_IN_CHUNK)
+
+    @classmethod
+    def fixed(cls, threshold: int) -> "Bar":
+        return cls(_NEVER, _NEVER, threshold)
+
+    @property
+    def can_rise(self) -> bool:
+        return self.k < _NEVER
+
+    def follow(self, other: "Bar") -> None:
+        self.threshold = max(self.threshold, other.threshold)
+
     def emptied(self) -> "Bar":
         return Bar(self.k, self.crowd, self.threshold)
 
     def add(self, utilities: np.ndarray) -> None:
+        if not self.can_rise:
+            return
         self._parts.append(utilities)
         self._size += len(utilities)
         if self._size >= self.k + self.k // 8:  # the slack keeps the total cost linear
@@ -76,14 +97,8 @@ class RisingSearch:
     In another process the shared one is a copy, which stands still.
     """
 
-    def __init__(
-        self,
-        root: Root,
-        shared: Bar,
-        rows_in_chunk: int = ROWS_IN_CHUNK,
-        patience: float = math.inf,
-    ) -> None:
-        self.search, self._shared = Search(root, rows_in_chunk), shared
+    def __init__(self, root: Root, shared: Bar, patience: float = math.inf) -> None:
+        self.search, self._shared = Search(root, shared.rows_in_chunk), shared
         self._patience = patience  # how many long itemsets it finds before it gives up
         self.bar, self._n_long = shared.emptied(), 0
 

@@ -53,15 +53,19 @@ def levels_of(database: Database, query: Query) -> Iterator[Level]:
         covered = depth
 
 
+def goal_of(level: Level, query: Query) -> Goal:
+    n_fixed = len(level.fixed)
+    room = min(query.max_length or _NO_LIMIT, _NO_LIMIT) - n_fixed
+    return Goal(query.threshold, max(query.min_length - n_fixed, 1), max(room, 1))
+
+
 def start(
     database: Database, level: Level, query: Query, runner: Runner
 ) -> tuple[list[Chunk], Root]:
     """The itemset of just the fixed nodes, if it belongs to the result, and the others' root."""
     n_fixed = len(level.fixed)
-    room = (query.max_length or _NO_LIMIT) - n_fixed
-    goal = Goal(query.threshold, max(query.min_length - n_fixed, 1), min(max(room, 1), _NO_LIMIT))
-    root, utility = prepare(database, level, goal, runner)
-    if room == 0:
+    root, utility = prepare(database, level, goal_of(level, query), runner)
+    if n_fixed == query.max_length:
         root = root._replace(first_visited=len(root.branches))
     if level.covered or n_fixed < query.min_length or utility < query.threshold:
         return [], root

@@ -1,6 +1,6 @@
 """High-utility itemsets as rows of taxonomy nodes, with utilities in whole units."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
 from patterns_jit.utility.leaders import Bar, Leaders, RisingSearch
 from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
+from patterns_jit.utility.race import divided
 from patterns_jit.utility.search import Search, split
 from patterns_jit.utility.top import top_itemsets
 
@@ -32,22 +33,33 @@ def stream(
     database: Database,
     query: Query,
     runner: Runner,
-    guard: Callable[[Chunk], None] | None = None,
+    guard: ResultLimit | None = None,
     *,
     streaming: bool = True,
 ) -> Generator[Chunk, None, None]:
     """The itemsets that reach the query's threshold, in the order of the search."""
     for level in levels_of(database, query):
-        chunks, root = start(database, level, query, runner)
-        if guard is not None and chunks:
-            guard(*chunks)
+        rest: Query | None = query
+        if division := divided(database, level, query, runner, Bar.fixed(query.threshold)):
+            rest = division.short
+            yield from map(level.marked, _guarded(division.long_itemsets, guard))
+        if rest is None:
+            continue
+        chunks, root = start(database, level, rest, runner)
         root, pieces = split(root, runner.width)
         label = f"mining level {level.depth}" if database.taxonomy.n_levels > 1 else "mining"
         found = runner.run(
             partial(Search, root), pieces, label=label, guard=guard, streaming=streaming
         )
         with closing(found):
-            yield from map(level.marked, chain(chunks, found))
+            yield from map(level.marked, chain(_guarded(chunks, guard), found))
+
+
+def _guarded(chunks: Iterable[Chunk], guard: ResultLimit | None) -> Iterator[Chunk]:
+    for chunk in chunks:
+        if guard is not None:
+            guard(chunk)
+        yield chunk
 
 
 def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> Chunk:

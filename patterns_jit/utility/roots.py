@@ -39,16 +39,15 @@ class Prepared(NamedTuple):
     fixed_utility: int
 
 
+def promising_nodes(database: Database, level: Level, goal: Goal, runner: Runner) -> np.ndarray:
+    """The free nodes with which an itemset may reach the threshold."""
+    return _Passes(database, level, runner).promising(goal)[0]
+
+
 def prepare(database: Database, level: Level, goal: Goal, runner: Runner) -> Prepared:
     """Drop the nodes that cannot reach the threshold, rank the rest and list their rows."""
-    is_free = np.zeros(len(database.taxonomy.labels) + 1, bool)  # the last is for -1
-    is_free[level.nodes], is_free[level.fixed] = True, False
-    nodes = np.flatnonzero(is_free[:-1])
-    passes = _Passes(database, level, len(nodes), runner.local)
-
-    passes.rank(nodes)
-    reach, fixed_utility = passes.weigh(goal)
-    nodes, reach = nodes[reach >= goal.threshold], reach[reach >= goal.threshold]
+    passes = _Passes(database, level, runner)
+    nodes, reach, fixed_utility = passes.promising(goal)
     # With the covered nodes first, the other branches are exactly the itemsets that are new.
     is_new = database.taxonomy.depth[nodes] > level.covered
     nodes = nodes[np.lexsort((-reach, is_new))]
@@ -80,13 +79,23 @@ def prepare(database: Database, level: Level, goal: Goal, runner: Runner) -> Pre
 class _Passes:
     """Passes over a level's transactions, block by block on all cores."""
 
-    def __init__(self, database: Database, level: Level, n_nodes: int, runner: Runner) -> None:
-        self._database, self._level, self._runner = database, level, runner
+    def __init__(self, database: Database, level: Level, runner: Runner) -> None:
+        self._database, self._level, self._runner = database, level, runner.local
+        is_free = np.zeros(len(database.taxonomy.labels) + 1, bool)  # the last is for -1
+        is_free[level.nodes], is_free[level.fixed] = True, False
+        self._free = np.flatnonzero(is_free[:-1])
         self.row_length = row_length = max(len(database.cells.indices) / max(len(database), 1), 1)
         even = len(level.transactions) * row_length / (2 * runner.cores)
         cells = min(max(even, _FEWEST_CELLS_IN_BLOCK), _MOST_CELLS_IN_BLOCK)
-        size = int(max(cells, _CELLS_FOR_EACH_NODE * n_nodes) / row_length) + 1
+        size = int(max(cells, _CELLS_FOR_EACH_NODE * len(self._free)) / row_length) + 1
         self._spans = spans(len(level.transactions), size)
+
+    def promising(self, goal: Goal) -> tuple[np.ndarray, np.ndarray, int]:
+        """The free nodes that can reach the threshold, their reach, and the fixed ones' utility."""
+        self.rank(self._free)
+        reach, fixed_utility = self.weigh(goal)
+        kept = reach >= goal.threshold
+        return self._free[kept], reach[kept], fixed_utility
 
     def rank(self, nodes: np.ndarray) -> None:
         """From now on read only these nodes, by their positions."""

@@ -68,18 +68,22 @@ def _best_gains(units: np.ndarray, room: int, best: np.ndarray) -> tuple[int, in
 
 @subkernel
 def _best_few(units: np.ndarray, best: np.ndarray) -> tuple[int, int]:
-    last, total = len(best) - 1, 0
+    """`best` is a heap of the best so far, with the least of them first."""
+    total = 0
     for place in range(len(best)):
         best[place] = 0
     for amount in units:
-        if amount > best[last]:
-            total += amount - best[last]
-            place = last
-            while place > 0 and best[place - 1] < amount:
-                best[place] = best[place - 1]
-                place -= 1
+        if amount > best[0]:
+            total += amount - best[0]
+            place, child = 0, 1
+            while child < len(best):
+                child += child + 1 < len(best) and best[child + 1] < best[child]
+                if best[child] >= amount:
+                    break
+                best[place] = best[child]
+                place, child = child, 2 * child + 1
             best[place] = amount
-    return total, total - best[last]
+    return total, total - best[0]
 
 
 @unrolled

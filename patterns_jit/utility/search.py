@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from patterns_jit.data.rows import Rows
 from patterns_jit.engine.arenas import enlarged
 from patterns_jit.results.collect import Chunk
+from patterns_jit.utility.found import ROWS_IN_CHUNK, Found
 from patterns_jit.utility.search_kernel import CRAMPED, DONE, Root, room_needed, search
 from patterns_jit.utility.sharing import LONGEST_GUESSED, STEPS_IN_ROW, deal_pieces
-from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Found, Scratch, Stack
+from patterns_jit.utility.structures import OCCURRENCE, ROW, TABLE, Scratch, Stack
 
 # More would balance better, but workers that share a table each build it.
 _PIECES_FOR_EACH_WORKER = 16
 _LEAST_STEPS_IN_PIECE = 200_000
-ROWS_IN_CHUNK = 2**15
 
 
 def split(root: Root, width: int) -> tuple[Root, range]:
@@ -36,11 +35,8 @@ class Search:
 
     def __init__(self, root: Root, rows_in_chunk: int = ROWS_IN_CHUNK) -> None:
         self._root, n_ranks = root, len(root.branches)
-        self._scratch = Scratch.of(n_ranks)
-        nodes = np.empty(16 * rows_in_chunk + len(root.fixed) + n_ranks, np.int32)
-        indptr, utility, support = np.empty((3, rows_in_chunk + 1), np.int64)
-        indptr[0] = 0
-        self._found = Found(indptr, nodes, utility[:-1], support[:-1])
+        self._scratch, self.cells_read = Scratch.of(n_ranks), 0
+        self._found = Found.of(rows_in_chunk, len(root.fixed) + n_ranks)
         self._restart()
 
     def _restart(self) -> None:
@@ -71,17 +67,13 @@ class Search:
         self.last_piece, reason = piece, None
         while reason != DONE:
             arrays = self._stack, self._scratch, self._found
-            reason, self._depth, n_found = search(
+            reason, self._depth, n_found, n_cells = search(
                 self._root, *arrays, self._depth, piece, self.threshold
             )
+            self.cells_read += n_cells
             if reason == CRAMPED:
                 self._grow()
-            yield self._chunk(n_found) if n_found else None
-
-    def _chunk(self, n_found: int) -> Chunk:
-        indptr, nodes, utility, support = self._found
-        rows = Rows(indptr[: n_found + 1].copy(), nodes[: indptr[n_found]].copy())
-        return Chunk(rows, {"utility": utility[:n_found].copy(), "count": support[:n_found].copy()})
+            yield self._found.chunk(n_found) if n_found else None
 
     def _grow(self) -> None:
         stack = self._stack

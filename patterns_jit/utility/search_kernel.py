@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patterns_jit.engine.jit import inlined, kernel
+from patterns_jit.utility.found import Found, is_full, report
 from patterns_jit.utility.projection import project
 from patterns_jit.utility.sharing import deal_pieces
-from patterns_jit.utility.structures import Found, Goal, Scratch, Source, Stack
+from patterns_jit.utility.structures import Goal, Scratch, Source, Stack
 
 #: Why the search returned: the piece is done, it is time for a pause, or the stack must grow.
 DONE, PAUSED, CRAMPED = range(3)
@@ -24,18 +25,19 @@ class Root(NamedTuple):
     branches: np.ndarray
     first_visited: int  # the branches before it only serve to extend the others
     transactions: np.ndarray  # the occurrences of the branches
+    min_count: int = 1  # the fewest transactions that an itemset lies in
 
 
 @kernel
 def search(
     root: Root, stack: Stack, scratch: Scratch, found: Found, depth: int, piece: int, threshold: int
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, int]:
     """Go on from table `depth`, past earlier pieces, to the end of `piece`.
 
     `threshold` may have risen above the root's.
-    Gives the reason to return, the depth to go on from, and the number of itemsets found.
+    Gives the reason to return, the depth to go on from, the itemsets found and the cells read.
     """
-    n_found: Any = np.int64(0)  # a literal would compile `_report` twice
+    n_found: Any = np.int64(0)  # a literal would compile `report` twice
     work = 0
     while depth >= 0:
         table = stack.tables[depth]
@@ -45,28 +47,27 @@ def search(
         branch = stack.branches[table.next_branch]
         if branch.first_piece > piece:
             break
-        if branch.last_piece < piece:
+        if branch.last_piece < piece or branch.support < root.min_count:
             table.next_branch += 1
             continue
 
         length = table.length + 1
-        full = n_found == len(found.utility) or found.indptr[n_found] + length > len(found.nodes)
-        if full or work > _CELLS_BETWEEN_PAUSES:
-            return PAUSED, depth, n_found
+        if is_full(found, n_found, length) or work > _CELLS_BETWEEN_PAUSES:
+            return PAUSED, depth, n_found, work
         descends = branch.bound >= threshold
         if descends and not _has_room(stack, table, branch):
-            return CRAMPED, depth, n_found
+            return CRAMPED, depth, n_found, work
 
         stack.path[table.length] = branch.node
         qualifies = branch.utility >= threshold and length - len(root.fixed) >= root.goal.min_length
         if qualifies and branch.first_piece == piece:
-            _report(stack.path[:length], branch, found, n_found)
+            report(stack.path[:length], branch.utility, branch.support, found, n_found)
             n_found += 1
         if descends:
             work += branch.cells + 20
             depth += _descend(root, stack, scratch, depth, threshold)
         table.next_branch += 1
-    return DONE, depth, n_found
+    return DONE, depth, n_found, work
 
 
 @inlined
@@ -111,13 +112,3 @@ def room_needed(table: Any, branch: Any) -> tuple[int, int, int, int, int]:
         table.end_occurrence + branch.cells,
         4 * n_rows,
     )
-
-
-@inlined
-def _report(nodes: np.ndarray, branch: Any, found: Found, position: int) -> None:
-    start = found.indptr[position]
-    members = found.nodes[start:]
-    for member in range(len(nodes)):
-        members[member] = nodes[member]
-    found.indptr[position + 1] = start + len(nodes)
-    found.utility[position], found.support[position] = branch.utility, branch.support

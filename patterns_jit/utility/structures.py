@@ -98,12 +98,3 @@ class Scratch(NamedTuple):
     def of(cls, n_ranks: int) -> "Scratch":
         types = np.int64, np.uint32, np.uint32, np.uint32, np.int64
         return cls(*(np.zeros(n_ranks + 1, kind) for kind in types))
-
-
-class Found(NamedTuple):
-    """Room for results, in the form of `Rows`."""
-
-    indptr: np.ndarray
-    nodes: np.ndarray
-    utility: np.ndarray
-    support: np.ndarray

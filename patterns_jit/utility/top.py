@@ -15,9 +15,10 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import Chunk, ResultLimit, join
 from patterns_jit.utility.leaders import Bar, Climbing, Leaders, RisingSearch
 from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
+from patterns_jit.utility.race import divided
 from patterns_jit.utility.roots import Level
 from patterns_jit.utility.row_kernels import sort_and_hash
-from patterns_jit.utility.search import ROWS_IN_CHUNK, split
+from patterns_jit.utility.search import split
 from patterns_jit.utility.search_kernel import Root
 
 _PAUSES_IN_PROBE = 5
@@ -74,28 +75,36 @@ def _search_level(
 ) -> None:
     bar = admit.bar
     chunks, root = start(database, level, query._replace(threshold=bar.threshold), runner)
-    for chunk in chunks:
+    found, root = _probed(root, bar)
+    has_ended = root.first_visited == len(root.branches)
+    division = None if has_ended else divided(database, level, query, runner, bar)
+    for chunk in division.long_itemsets if division else [*chunks, found]:
         admit(chunk)
+    if division and division.short:
+        _search_level(database, level, division.short, runner, admit)
+    if not (division or has_ended):
+        root, pieces = split(_raised(root, bar), runner.width)
+        worker = partial(RisingSearch, root, bar, patience=2 * bar.crowd)
+        list(runner.run(worker, pieces, label="ranking", guard=admit))
+    bar.settle()
+
+
+def _probed(root: Root, bar: Bar) -> tuple[Chunk, Root]:
+    """Raise the bar by a short search, since how the work is shared out depends on it.
+
+    Gives the itemsets of the branches that it finished, and the root of the others.
+    """
     if root.goal.min_length == 1:  # the branches are itemsets, and their utilities are known
         singles = bar.emptied()
         singles.add(root.branches["utility"][root.first_visited :])
-        bar.threshold = singles.threshold
-
-    # The pieces are dealt out by the threshold, so first raise it by a short search.
-    rows_in_chunk = min(bar.crowd, ROWS_IN_CHUNK)
-    worker = partial(RisingSearch, shared=bar, rows_in_chunk=rows_in_chunk, patience=2 * bar.crowd)
-    probe = worker(_raised(root, bar))
+        bar.follow(singles)
+    probe = RisingSearch(_raised(root, bar), bar)
     found = join(filter(None, islice(probe(0), _PAUSES_IN_PROBE)), ["utility", "count"])
-    bar.threshold = max(bar.threshold, probe.bar.threshold)
-    unfinished = probe.search.first_unfinished
-    if unfinished == len(root.branches):
-        admit(found)
-    else:
+    bar.follow(probe.bar)
+    if (unfinished := probe.search.first_unfinished) < len(root.branches):
         firsts = found.rows.indices[found.rows.indptr[:-1] + len(root.fixed)]
-        admit(found.take(np.flatnonzero(firsts != root.branches["node"][unfinished])))
-        root, pieces = split(_raised(root, bar)._replace(first_visited=unfinished), runner.width)
-        list(runner.run(partial(worker, root), pieces, label="ranking", guard=admit))
-    bar.settle()
+        found = found.take(np.flatnonzero(firsts != root.branches["node"][unfinished]))
+    return found, root._replace(first_visited=unfinished)
 
 
 def _raised(root: Root, bar: Bar) -> Root:
