@@ -97,6 +97,8 @@ class Runner:
         self, function: Callable[[Piece], Result], pieces: Sequence[Piece], *, label: str
     ) -> list[Result]:
         """``function(piece)`` for each of many short pieces. Results of None are left out."""
+        if len(pieces) == 1 and self.executor is None:  # a thread would cost more than small work
+            return [result for result in map(function, pieces) if result is not None]
         return list(self.run(partial(_one_step_worker, function), pieces, label=label))
 
 

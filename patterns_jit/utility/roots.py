@@ -134,6 +134,4 @@ class _Passes:
             block = Block(transactions, self._n_ranks, *row, Scratch.of(self._n_ranks))
             return function(position, block)
 
-        if len(self._spans) == 1:  # not worth a thread
-            return [run(0)]
         return self._runner.map(run, range(len(self._spans)), label="preparing")
