@@ -1,7 +1,7 @@
 """High-utility mining: thresholds, top k, supersets, batches and awkward shapes."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 import patterns_jit as pj
 from asv_benchmarks.benchmarks import real_data
@@ -79,7 +79,7 @@ def varied(*shape):
 
 
 def scattered(n_rows, n_items, length):
-    """Short rows over many items, none of them common."""
+    """Rows over many items, none of them common."""
     rng = np.random.default_rng(0)
     items = (n_items * rng.random(n_rows * length) ** 1.4).astype(int)
     utilities = rng.integers(1, 5, len(items)) * rng.integers(1, 100, n_items)[items]
@@ -97,6 +97,13 @@ AWKWARD = {
     "one itemset of 50,000 items": (lambda: equal(3, 50_000), {"min_share": 1.0}),
     "5,000 equal long rows": (lambda: equal(5000, 300), {"min_utility": 5000 * 299}),
     "top 10 of 50,000 rare items": (lambda: scattered(200_000, 50_000, 30), {"top_k": 10}),
+    "top 10 of 3 overlapping rows": (lambda: scattered(3, 75_000, 100_000), {"top_k": 10}),
+    "top 10 of 60 long sparse rows": (lambda: scattered(60, 50_000, 10_000), {"top_k": 10}),
+    "top 1,000 of 2,000 sparse rows": (lambda: scattered(2000, 50_000, 300), {"top_k": 1000}),
+    "top 10 of 30 long rows among short ones": (
+        lambda: vstack([scattered(100_000, 20_000, 3), scattered(30, 20_000, 9000)]),
+        {"top_k": 10},
+    ),
     "a million items": (lambda: scattered(300_000, 1_000_000, 10), {"min_share": 1e-5}),
 }
 
