@@ -7,7 +7,6 @@ the cells read, not by the clock, so that the same one wins in every run.
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +39,10 @@ class Division(NamedTuple):
 def divided(
     database: Database, level: Level, query: Query, runner: Runner, bar: Bar
 ) -> Division | None:
-    """A level's itemsets that reach the bar, if rows win. It rises by those that the race meets."""
+    """A level's itemsets that reach the bar, if rows win.
+
+    Whoever wins, a bar that can rise is left as high as the itemsets met in the race allow.
+    """
     query, by_nodes = query._replace(threshold=bar.threshold), None
     for transposed in transpositions(database, level, query, runner):
         by_nodes = by_nodes or _Racer(
@@ -49,8 +51,7 @@ def divided(
         by_rows = _ByRows(transposed, runner, bar)
         _race(by_rows, by_nodes, bar, runner)
         if by_rows.has_ended:
-            covers = transposed.covers(by_rows.sets)
-            long = chain.from_iterable(cover.itemsets(bar) for cover in covers)
+            long = filter(None, transposed.itemsets(by_rows.sets, bar))
             short = query._replace(max_length=transposed.cut)
             return Division(long, short if query.min_length <= transposed.cut else None)
         if by_nodes.has_ended or not by_rows.has_stopped:
@@ -89,13 +90,14 @@ class _Racer:
         self.has_ended = True
 
     def _meet(self, chunk: Chunk) -> Iterator[None]:
-        return self._raise([chunk], self.bar)
+        return self._add([chunk], self.bar)
 
-    def _raise(self, itemsets: Iterable[Chunk], bar: Bar) -> Iterator[None]:
+    def _add(self, itemsets: Iterable[Chunk | None], bar: Bar) -> Iterator[None]:
+        """Put itemsets on a bar, a turn for each chunk."""
         for chunk in itemsets:
-            self._overhead += len(chunk.rows.indices)
-            bar.add(chunk.values["utility"])
-            self.bar.follow(bar)
+            if chunk is not None:
+                self._overhead += len(chunk.rows.indices)
+                bar.add(chunk.values["utility"])
             yield
 
 
@@ -113,8 +115,9 @@ class _ByRows(_Racer):
     def _meet(self, chunk: Chunk) -> Iterator[None]:
         if self.bar.can_rise:
             best = chunk.take(np.argmax(chunk.values["utility"], axis=0, keepdims=True))
-            bar = self.bar.emptied()  # two sets may have one cover, and nothing may count twice
-            yield from self._raise(next(self._transposed.covers(best)).itemsets(bar), bar)
+            fresh = self.bar.emptied()  # the cover may come again, and must not count twice
+            yield from self._add(self._transposed.itemsets(best, fresh), fresh)
+            self.bar.follow(fresh)
         sets = join([self.sets, chunk], [])
         self.sets = sets.take(np.flatnonzero(sets.values["utility"] >= self.bar.threshold))
         yield
@@ -129,7 +132,7 @@ def _race(by_rows: _ByRows, by_nodes: _Racer, bar: Bar, runner: Runner) -> None:
             done = min(racer.cells for racer in racers)
             progress.update(done)
             until = done + done // 8 + _CELLS_IN_LAP
-            laps = [racer.run(until) for racer in racers]
+            laps = [racer.run(until) for racer in racers]  # each is its own worker's generator
             list(side_by_side.run(lambda: iter, laps, label=""))
             by_rows.bar.follow(by_nodes.bar)
             by_nodes.bar.follow(by_rows.bar)

@@ -23,11 +23,9 @@ class Row(NamedTuple):
     support: int
 
     @classmethod
-    def of(cls, nodes: np.ndarray, units: np.ndarray, fixed: np.ndarray, support: int) -> "Row":
-        is_free = ~np.isin(nodes, fixed)
-        order = np.lexsort((-units, is_free))
-        first_loss = len(fixed) + int(np.count_nonzero(units[is_free] > 0))
-        return cls(nodes[order], offsets(units[order]), len(fixed), first_loss, support)
+    def of(cls, nodes: np.ndarray, units: np.ndarray, n_fixed: int, support: int) -> "Row":
+        first_loss = n_fixed + int(np.count_nonzero(units[n_fixed:] > 0))
+        return cls(nodes, offsets(units), n_fixed, first_loss, support)
 
 
 class Walk(NamedTuple):
@@ -40,7 +38,7 @@ class Walk(NamedTuple):
 
 
 def subsets(row: Row, goal: Goal, bar: Bar) -> Iterator[Chunk]:
-    """Those with the fixed nodes and more, of the goal's lengths, that reach the bar."""
+    """Those that reach the bar, with the fixed nodes and as many more as the goal asks."""
     size, length = len(row.nodes), row.n_fixed
     walk = Walk(row.nodes.copy(), row.sums.copy(), np.arange(size + 1), np.zeros(size + 1, bool))
     found = Found.of(bar.rows_in_chunk, size)

@@ -19,11 +19,11 @@ from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import Chunk
 from patterns_jit.utility.cover import Cover
+from patterns_jit.utility.leaders import Bar
 from patterns_jit.utility.levels import Query, goal_of, levels_of, start
 from patterns_jit.utility.long_rows import LONG_ROW
 from patterns_jit.utility.roots import Level, promising_nodes
 from patterns_jit.utility.search_kernel import Root
-from patterns_jit.utility.subsets import Row
 
 _LEAST_SAVING = 2
 _STEP = 4  # from one cut to the next
@@ -36,8 +36,8 @@ class Transposed:
         self, database: Database, level: Level, query: Query, nodes: np.ndarray, cut: int
     ) -> None:
         self.cut, self.n_rows = cut, len(level.transactions)
-        self._level, self._nodes = level, nodes
-        self._query = query._replace(min_length=max(query.min_length, cut + 1))
+        self._fixed, self._nodes = level.fixed, nodes
+        self._goal = goal_of(level, query._replace(min_length=max(query.min_length, cut + 1)))
         self._is_old = database.taxonomy.depth[nodes] <= level.covered
         self._units = units = _by_node(database, level.transactions, nodes)
         gains = Amounts(np.maximum(units.data, 0), 0)
@@ -46,32 +46,27 @@ class Transposed:
 
     def root(self, runner: Runner) -> Root:
         """That of a search for the sets of rows where an itemset may qualify. Losses count as 0."""
-        query = Query(self._query.threshold)
+        query = Query(self._goal.threshold)
         _, root = start(self._gains, next(levels_of(self._gains, query)), query, runner)
-        return root._replace(min_count=self._query.min_length)
+        return root._replace(min_count=len(self._fixed) + self._goal.min_length)
 
-    def covers(self, found: Chunk) -> Iterator[Cover]:
-        """Those of the sets that it found, the best first. A cover may have further rows."""
-        best_first = np.argsort(-found.values["utility"], kind="stable")
-        commons = (self._gains.covers.holding(found.rows.row(at)) for at in best_first)
-        return map(self._cover, {common.tobytes(): common for common in commons}.values())
+    def itemsets(self, sets: Chunk, bar: Bar) -> Iterator[Chunk | None]:
+        """Those that reach the bar in the covers of some sets of rows. None is a pause."""
+        best_first = np.argsort(-sets.values["utility"], kind="stable")
+        commons = (self._gains.covers.holding(sets.rows.row(at)) for at in best_first)
+        # A set's cover may have further rows, so two sets may have the same one.
+        for common in {common.tobytes(): common for common in commons}.values():
+            yield from self._cover(common).itemsets(self._fixed, self._goal, bar)
 
     def _cover(self, common: np.ndarray) -> Cover:
         """Its rivals are the other rows, and the nodes that an earlier level has too."""
-        by_row, nodes = self._units[common].T.tocsr(), self._nodes[common]
+        by_row = self._units[common].T.tocsr()
         holds_all = np.diff(by_row.indptr) == len(common)
-        units, others = by_row[holds_all].sum(axis=0), by_row[~holds_all]
-        old = np.flatnonzero(self._is_old[common])
+        others, old = by_row[~holds_all], np.flatnonzero(self._is_old[common])
         lengths = np.append(np.diff(others.indptr), len(old))
         rivals = Rows.from_lengths(lengths, np.append(others.indices, old))
-        reach = rivals.sums(np.maximum(units, 0)[rivals.indices])
-        near = np.flatnonzero(reach >= self._query.threshold)
-        return Cover(
-            Row.of(nodes, units, self._level.fixed, int(holds_all.sum())),
-            goal_of(self._level, self._query),
-            rivals._replace(indices=nodes[rivals.indices]).take(near),
-            reach[near],
-        )
+        units = by_row[holds_all].sum(axis=0)
+        return Cover(self._nodes[common], units, int(holds_all.sum()), rivals)
 
 
 def _by_node(database: Database, rows: np.ndarray, nodes: np.ndarray) -> csr_array:

@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import patterns_jit as pj
+from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import join
 from patterns_jit.utility import race, top, transposed
+from patterns_jit.utility.cover import Cover
 from patterns_jit.utility.leaders import Bar
 from patterns_jit.utility.levels import Query, levels_of
 from patterns_jit.utility.structures import Goal
-from patterns_jit.utility.subsets import Row, subsets
 from tests.utility import naive
 from tests.utility.problems import problems
 
@@ -45,25 +46,29 @@ def division(db, threshold):
     return race.divided(db, next(levels_of(db, query)), query, Runner(), Bar.fixed(threshold))
 
 
-@settings(max_examples=200)
+@settings(max_examples=400)
 @given(st.lists(st.integers(-6, 9), min_size=1, max_size=8), st.integers(1, 25), st.data())
-def test_the_subsets_of_a_row(units, threshold, data):
+def test_the_itemsets_of_a_cover(units, threshold, data):
     nodes = np.arange(len(units), dtype=np.int32)
     fixed = data.draw(st.sets(st.sampled_from(nodes.tolist()), max_size=2))
+    rivals = data.draw(st.lists(st.sets(st.sampled_from(nodes.tolist())), max_size=4))
     least, most = sorted(data.draw(st.lists(st.integers(1, 8), min_size=2, max_size=2)))
     expected = {
         frozenset({*fixed, *joined}): utility
         for length in range(least, most + 1)
         for joined in combinations(set(nodes.tolist()) - fixed, length)
         if (utility := sum(units[node] for node in (*fixed, *joined))) >= threshold
+        and not any(rival >= {*fixed, *joined} for rival in rivals)
     }
-    row = Row.of(nodes, np.array(units), np.array(sorted(fixed), np.int32), 1)
-    chunks = subsets(row, Goal(threshold, least, most), Bar(3, 3, threshold))
-    rows, values = join(chunks, ["utility"])
+    places = np.array([place for rival in rivals for place in rival], int)
+    cover = Cover(nodes, np.array(units), 1, Rows.from_lengths(list(map(len, rivals)), places))
+    goal = Goal(threshold, least, most)
+    chunks = cover.itemsets(np.array(sorted(fixed), np.int32), goal, Bar(3, 3, threshold))
+    rows, values = join(filter(None, chunks), ["utility"])
     found = [frozenset(rows.row(at).tolist()) for at in range(rows.n_rows)]
     assert dict(zip(found, values["utility"].tolist(), strict=True)) == expected
     assert len(found) == len(expected)
-    assert not expected or values["utility"][0] == max(expected.values())
+    assert rivals or not expected or values["utility"][0] == max(expected.values())
 
 
 @settings(max_examples=400)
@@ -124,6 +129,14 @@ def test_the_best_of_three_overlapping_rows():
     assert found.utility.tolist() == [50_002, 50_001, 50_000, 50_000]
     assert found.count.tolist()[:2] == [2, 1]
     assert (db.utility(found) == found.utility).all()
+
+
+def test_countless_itemsets_that_another_row_holds_are_never_listed():
+    order = np.arange(1, 101)
+    repeated = pj.Database.from_matrix(np.array([[*order, -3000], [*order, 0]]))
+    assert pj.high_utility(repeated, top_k=2).utility.tolist() == [10_100, 10_098]
+    returned = pj.Database.from_matrix(np.array([[*order, -3000], [*-order, 0]]))
+    assert sorted(pj.high_utility(returned, min_utility=2049).utility) == [2049, 2050]
 
 
 def test_a_few_long_rows_among_many_short_ones():
