@@ -8,7 +8,6 @@ import numpy as np
 from patterns_jit.data.amounts import SUM_LIMIT
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import TooManyResults
 from patterns_jit.hiding.annealing import Annealing
 from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.pool import Pool
@@ -16,7 +15,7 @@ from patterns_jit.hiding.protectors import Stuck, mlhprotector, protect
 from patterns_jit.hiding.secrets import Secrets
 from patterns_jit.results.catalogue import Catalogue
 from patterns_jit.results.collect import Chunk, join
-from patterns_jit.utility.mining import Query, best_at_a_glance, mine
+from patterns_jit.utility.mining import Query, best_at_a_glance, mine, unless_too_many
 
 MOST_HARMLESS = 1_000_000
 _STAND_INS = 50_000
@@ -76,9 +75,7 @@ class LeastDamage:
         """The high-utility itemsets that are not sensitive, or some to stand in for them."""
         original = self.ledger.original
         threshold = self.secrets.threshold(self.ledger.first_total, original.pricing.decimals)
-        found = None
-        with suppress(TooManyResults):
-            found = mine(original, Query(threshold), self.runner, MOST_HARMLESS)
+        found = unless_too_many(original, Query(threshold), self.runner, MOST_HARMLESS)
         if found is None:
             found = self._stand_ins(threshold)
         return found.take(np.flatnonzero(~self.secrets.among(found.rows)))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Set
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +15,11 @@ from patterns_jit.data.taxonomy import Taxonomy
 from patterns_jit.data.thresholds import share_threshold, utility_threshold
 from patterns_jit.engine.options import is_number, truth
 from patterns_jit.engine.runner import Runner
-from patterns_jit.errors import InputError, TooManyResults
+from patterns_jit.errors import InputError
 from patterns_jit.hiding.counting import utility_in
 from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
-from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best
+from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best, unless_too_many
 
 _FEW_SEARCHES, _MOST_IN_ONE_SEARCH = 2, 300_000
 _USUAL_LENGTH = 16
@@ -77,6 +76,17 @@ class Secrets:
         joined = join(found, ["utility"])
         return joined.take(distinct(joined.rows, len(database.taxonomy.labels))[0])
 
+    def highest(self, database: Database, runner: Runner) -> int:
+        """The greatest utility of a sensitive itemset, or 0."""
+        best = int(self.utility(database, runner).max(initial=0))
+        minimal, covers = self._minimal(), Covers(database, self.listed.indices)
+        if (found := _in_one_search(database, minimal, covers, best + 1, runner)) is not None:
+            return int(found.values["utility"][self.among(found.rows)].max(initial=best))
+        for itemset in minimal:
+            query = Query(best + 1, itemset, top_k=1, transactions=covers.holding(itemset))
+            best = int(mine(database, query, runner).values["utility"].max(initial=best))
+        return best
+
     def among(self, itemsets: Rows) -> np.ndarray:
         """Which of the itemsets are sensitive."""
         found = np.zeros(itemsets.n_rows, bool)
@@ -86,19 +96,10 @@ class Secrets:
         return found
 
     def _supersets(self, database: Database, least: int, runner: Runner, most: int) -> list[Chunk]:
-        """For many listed itemsets one search is quicker than one for each, unless it explodes."""
-        minimal = self._minimal() if self.supersets else []
-        covers = Covers(database, self.listed.indices)
-        if len(minimal) > _FEW_SEARCHES:
-            holds = np.zeros(len(database), bool)
-            for itemset in minimal:
-                holds[covers.holding(itemset)] = True
-            query = Query(least, transactions=np.flatnonzero(holds).astype(np.int32))
-            with suppress(TooManyResults):
-                found = mine(database, query, runner, _MOST_IN_ONE_SEARCH)
-                found = best_of(found, found.n_rows)
-                best = [holders[:most] for holders in self._holders(found.rows)]
-                return [found.take(np.unique(np.concatenate(best)))]
+        minimal, covers = self._minimal(), Covers(database, self.listed.indices)
+        if (found := _in_one_search(database, minimal, covers, least, runner)) is not None:
+            best = [holders[:most] for holders in self._holders(found.rows)]
+            return [found.take(np.unique(np.concatenate(best)))]
         queries = (Query(least, x, transactions=covers.holding(x)) for x in minimal)
         each = (some_of_the_best(database, query, most, runner) for query in queries)
         # Long itemsets cost more to hide, and so count for several.
@@ -106,6 +107,8 @@ class Secrets:
 
     def _minimal(self) -> list[np.ndarray]:
         """The listed itemsets that contain no other. Their supersets are all there are."""
+        if not self.supersets:
+            return []
         contained = np.zeros(self.listed.n_rows, np.int64)
         for holders in self._holders(self.listed):
             contained[holders] += 1
@@ -124,6 +127,23 @@ class Secrets:
         for position in range(self.listed.n_rows):
             shared = np.bitwise_and.reduce([bits[node] for node in self.listed.row(position)])
             yield np.flatnonzero(np.unpackbits(shared).view(bool))
+
+
+def _in_one_search(
+    database: Database, itemsets: list[np.ndarray], covers: Covers, least: int, runner: Runner
+) -> Chunk | None:
+    """All that reach `least` in the transactions of any of the itemsets, the best first.
+
+    For many itemsets that is quicker than a search for the supersets of each, unless it explodes.
+    """
+    if len(itemsets) <= _FEW_SEARCHES:
+        return None
+    holds = np.zeros(len(database), bool)
+    for itemset in itemsets:
+        holds[covers.holding(itemset)] = True
+    query = Query(least, transactions=np.flatnonzero(holds).astype(np.int32))
+    found = unless_too_many(database, query, runner, _MOST_IN_ONE_SEARCH)
+    return found and best_of(found, found.n_rows)
 
 
 def _listed(taxonomy: Taxonomy, sensitive: Any) -> Rows:

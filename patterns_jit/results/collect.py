@@ -58,17 +58,24 @@ def _widened(lengths: np.ndarray, indices: np.ndarray, values: dict[str, Any]) -
 class ResultLimit:
     """A guard for the runner that refuses more than `max_results`, or than memory can hold.
 
-    Memory sets no limit to results that are streamed, and so not `held`.
+    Memory sets no limit to results that are streamed, and so not `held`. For the others,
+    `max_bytes` takes the place of the free memory.
     """
 
     def __init__(
-        self, max_results: int | None, advice: str, *, held: bool = True, noun: str = "itemsets"
+        self,
+        max_results: int | None,
+        advice: str,
+        *,
+        held: bool = True,
+        noun: str = "itemsets",
+        max_bytes: int | None = None,
     ) -> None:
         if max_results is not None:
             max_results = whole_number("max_results", max_results, least=0)
         self._max_results, self._advice, self._held, self._noun = max_results, advice, held, noun
         self._rows = self._bytes = 0
-        self._max_bytes: int | None = None
+        self._max_bytes = max_bytes
 
     def __call__(self, chunk: Chunk) -> None:
         self.check(self._rows + chunk.n_rows, self._bytes + chunk.nbytes)

@@ -1,7 +1,7 @@
 """High-utility itemsets as rows of taxonomy nodes, with utilities in whole units."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from patterns_jit.data.database import Database
 from patterns_jit.engine.runner import Runner
-from patterns_jit.results.collect import Chunk, ResultLimit, batched, join
+from patterns_jit.errors import TooManyResults
+from patterns_jit.results.collect import Chunk, ResultLimit, join
 from patterns_jit.utility.leaders import Bar, Leaders, RisingSearch
 from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
 from patterns_jit.utility.race import divided
@@ -19,6 +20,8 @@ from patterns_jit.utility.top import top_itemsets
 ADVICE = "raise the threshold, or use top_k or max_length"
 
 _FEW, _SHORT_GLANCE = 50_000, 50
+_DEEPEST_GLANCE = 256  # each step down holds a table, as large as its rows are long
+_MEAN_LENGTH = 64  # longer itemsets count for more than one
 
 
 def mine(database: Database, query: Query, runner: Runner, max_results: int | None = None) -> Chunk:
@@ -69,20 +72,46 @@ def best_at_a_glance(database: Database, query: Query, k: int, pauses: int) -> C
     leaders = Leaders(Bar(k, k, query.threshold))
     for level in levels_of(database, query):
         _, root = start(database, level, query._replace(threshold=leaders.bar.threshold), Runner(1))
-        for chunk in filter(None, islice(RisingSearch(root, leaders.bar)(0), pauses)):
-            leaders.add(chunk)
+        worker = RisingSearch(root, leaders.bar)
+        for chunk in islice(worker(0), pauses):
+            if chunk is not None:
+                leaders.add(chunk)
+            if worker.search.depth > _DEEPEST_GLANCE:
+                break
     return best_of(join(leaders.take_out(leaders.bar.threshold - 1), ["utility", "count"]), k)
+
+
+def unless_too_many(database: Database, query: Query, runner: Runner, most: int) -> Chunk | None:
+    """The itemsets that reach the threshold, if they are at `most` so many of a usual length."""
+    # This ends the search early. Sizes in bytes vary a little by the run, so they do not decide.
+    limit = ResultLimit(most, ADVICE, max_bytes=6 * _MEAN_LENGTH * most)
+    with suppress(TooManyResults):
+        found = join(stream(database, query, runner, limit, streaming=False), MEASURES)
+        return found if len(found.rows.indices) <= _MEAN_LENGTH * most else None
+    return None
 
 
 def some_of_the_best(database: Database, query: Query, k: int, runner: Runner) -> Chunk:
     """The k best, unless there are very many. Then good ones, but never none if there are any."""
-    plenty = 4 * k + _FEW
     with closing(stream(database, query, runner)) as chunks:
-        first = next(batched(chunks, plenty, MEASURES))
-    if first.n_rows < plenty:
+        first, are_all = _first(chunks, 4 * k + _FEW)
+    if are_all:
         return best_of(first, k)
     seen = best_at_a_glance(database, query, k, _SHORT_GLANCE)
     return max(best_of(first, k), seen, key=lambda found: found.values["utility"].max(initial=0))
+
+
+def _first(chunks: Iterable[Chunk], most: int) -> tuple[Chunk, bool]:
+    """At `most` so many itemsets, or fewer if they are long, and whether no more follow."""
+    taken, n_rows, n_entries = [], 0, 0
+    for chunk in chunks:
+        taken.append(chunk)
+        n_rows, n_entries = n_rows + chunk.n_rows, n_entries + len(chunk.rows.indices)
+        if n_rows >= most or n_entries >= _MEAN_LENGTH * most:
+            first = join(taken, MEASURES)
+            fitting = int(first.rows.indptr.searchsorted(_MEAN_LENGTH * most))
+            return first.span(0, min(most, fitting, n_rows)), False
+    return join(taken, MEASURES), True
 
 
 def best_of(found: Chunk, k: int) -> Chunk:

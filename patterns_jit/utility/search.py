@@ -54,12 +54,12 @@ class Search:
             np.empty(0, OCCURRENCE),
             np.empty(0, np.uint32),
         )
-        self._depth, self.last_piece, self.threshold = 0, -1, root.goal.threshold
+        self.depth, self.last_piece, self.threshold = 0, -1, root.goal.threshold
 
     @property
     def first_unfinished(self) -> int:
         """The root's branch that the search is in or comes to next; their number at the end."""
-        return int(self._stack.tables[0]["next_branch"]) - (self._depth > 0)
+        return int(self._stack.tables[0]["next_branch"]) - (self.depth > 0)
 
     def __call__(self, piece: int) -> Iterator[Chunk | None]:
         if piece <= self.last_piece:
@@ -67,8 +67,8 @@ class Search:
         self.last_piece, reason = piece, None
         while reason != DONE:
             arrays = self._stack, self._scratch, self._found
-            reason, self._depth, n_found, n_cells = search(
-                self._root, *arrays, self._depth, piece, self.threshold
+            reason, self.depth, n_found, n_cells = search(
+                self._root, *arrays, self.depth, piece, self.threshold
             )
             self.cells_read += n_cells
             if reason == CRAMPED:
@@ -77,7 +77,7 @@ class Search:
 
     def _grow(self) -> None:
         stack = self._stack
-        table = stack.tables[self._depth]
+        table = stack.tables[self.depth]
         branch = stack.branches[table["next_branch"]]
         branches, rows, cells, occurrences, buckets = room_needed(table, branch)
         self._stack = Stack(

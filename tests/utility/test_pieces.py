@@ -3,6 +3,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from patterns_jit.engine.runner import Runner
 from patterns_jit.results.collect import join
 from patterns_jit.utility import roots, top
 from patterns_jit.utility.levels import Query, levels_of, start
-from patterns_jit.utility.mining import best_at_a_glance
+from patterns_jit.utility.mining import best_at_a_glance, some_of_the_best, unless_too_many
 from patterns_jit.utility.search import Search, split
 from tests.utility import naive
 
@@ -67,6 +68,14 @@ def test_a_glance_gives_true_itemsets_and_in_time_the_best():
         labels = [db.taxonomy.labels[rows.row(row)].tolist() for row in range(rows.n_rows)]
         assert values["utility"].tolist() == db.utility(labels).tolist()
         assert (values["utility"].tolist() == best) == (pauses == 1000)
+
+
+def test_long_itemsets_count_for_several_where_only_some_are_wanted():
+    db, query = pj.Database.from_matrix(np.ones((1, 3000), int)), Query(2999)
+    assert unless_too_many(db, query, Runner(), 200_000).n_rows == 3001
+    assert unless_too_many(db, query, Runner(), 100_000) is None
+    with patch("patterns_jit.utility.mining._FEW", 0):
+        assert 0 < some_of_the_best(db, query, 100, Runner()).n_rows < 100
 
 
 def test_pieces_run_anywhere_in_any_order_and_split_heavy_branches():
