@@ -12,6 +12,8 @@ from patterns_jit.utility.found import Found, is_full, report
 from patterns_jit.utility.leaders import Bar
 from patterns_jit.utility.structures import Goal
 
+_NODES_IN_CHUNK = 2**18  # room for many long subsets, since each chunk costs Python's time
+
 
 class Row(NamedTuple):
     """Nodes that lie in the same transactions. The fixed ones lead, and then utility falls."""
@@ -41,7 +43,7 @@ def subsets(row: Row, goal: Goal, bar: Bar) -> Iterator[Chunk]:
     """Those that reach the bar, with the fixed nodes and as many more as the goal asks."""
     size, length = len(row.nodes), row.n_fixed
     walk = Walk(row.nodes.copy(), row.sums.copy(), np.arange(size + 1), np.zeros(size + 1, bool))
-    found = Found.of(bar.rows_in_chunk, size)
+    found = Found.of(bar.rows_in_chunk, max(size, _NODES_IN_CHUNK))
     while length >= row.n_fixed:
         length, n_found = _go_on(row, goal._replace(threshold=bar.threshold), walk, length, found)
         if n_found:
