@@ -147,7 +147,7 @@ class Audit:
         self.utility_similarity = _ratio(sanitized.total_utility, original.total_utility)
         self.itemset_utility_similarity = _ratio(new.sum, old.sum)
         self.threshold, self.threshold_after = old.value(old.least), new.value(new.least)
-        best = secrets.highest(sanitized, runner)
+        best = secrets.highest(sanitized, int(new.listed_units.max(initial=0)), runner)
         self.reappears_at, self.headroom = new.value(best), max(1 - best / new.least, 0.0)
 
     @cached_property

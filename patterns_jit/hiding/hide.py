@@ -112,7 +112,7 @@ def hide(
 def _visible(database: Database, secrets: Secrets, runner: Runner) -> Rows:
     """The recount. It looks at the database alone, and trusts nothing that a method computed."""
     most = max(_SUPERSETS_PER_ROUND // (1 + secrets.listed.n_rows), _FEWEST_SUPERSETS)
-    return secrets.visible(database, secrets.ceiling_in(database), runner, most).rows
+    return secrets.visible(database, secrets.ceiling_in(database), runner, most)
 
 
 def _insist(

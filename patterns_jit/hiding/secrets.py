@@ -65,20 +65,18 @@ class Secrets:
         """That of each listed itemset, in whole units."""
         return utility_in(database, self.listed, runner)
 
-    def visible(self, database: Database, least: int, runner: Runner, most: int) -> Chunk:
+    def visible(self, database: Database, least: int, runner: Runner, most: int) -> Rows:
         """Sensitive itemsets that reach `least`: the listed ones, then up to `most` good
         supersets of each. If there are any at all, the result is not empty.
         """
-        listed = Chunk(self.listed, {"utility": self.utility(database, runner)})
-        found = [listed.take(np.flatnonzero(listed.values["utility"] >= least))]
-        for rows, values in self._supersets(database, least, runner, most):
-            found.append(Chunk(_by_first_leaf(database.taxonomy, rows), values))
-        joined = join(found, ["utility"])
-        return joined.take(distinct(joined.rows, len(database.taxonomy.labels))[0])
+        found = [self.listed.take(np.flatnonzero(self.utility(database, runner) >= least))]
+        for supersets in self._supersets(database, least, runner, most):
+            found.append(_by_first_leaf(database.taxonomy, supersets.rows))
+        joined = join((Chunk(rows, {}) for rows in found), []).rows
+        return joined.take(distinct(joined, len(database.taxonomy.labels))[0])
 
-    def highest(self, database: Database, runner: Runner) -> int:
-        """The greatest utility of a sensitive itemset, or 0."""
-        best = int(self.utility(database, runner).max(initial=0))
+    def highest(self, database: Database, best: int, runner: Runner) -> int:
+        """The greatest utility of a sensitive itemset, given the `best` of the listed ones."""
         minimal, covers = self._minimal(), Covers(database, self.listed.indices)
         if (found := _in_one_search(database, minimal, covers, best + 1, runner)) is not None:
             return int(found.values["utility"][self.among(found.rows)].max(initial=best))
