@@ -62,10 +62,11 @@ def above(chain: Chain, link: int) -> range:
     """Where a link's path lies. Paths are far apart, so this also asks for a later one's memory."""
     links = chain.tree.links
     later = np.uint64(min(signed(link) + _LINKS_AHEAD, len(links) - 1))
-    for offset in (0, LANES - 1):
-        prefetch(chain.tree.paths, signed(links[later, PATH]) + offset)
-        if chain.with_passed:
-            prefetch(chain.tree.nodes, 3 * signed(links[later, NODE]) + offset)
+    prefetch(chain.tree.paths, signed(links[later, PATH]))
+    prefetch(chain.tree.paths, signed(links[later, PATH]) + LANES - 1)
+    if chain.with_passed:
+        prefetch(chain.tree.nodes, 3 * signed(links[later, NODE]))
+        prefetch(chain.tree.nodes, 3 * signed(links[later, NODE]) + LANES - 1)
     return range(np.uint64(links[link, PATH]), np.uint64(links[link, PATH] + links[link, DEPTH]))
 
 
