@@ -7,6 +7,8 @@ import numpy as np
 
 from patterns_jit.data.cover_kernels import Columns, index_columns, list_holders, measure_itemsets
 from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.data.transposing import Cursors, count_items, transpose, transpose_units
+from patterns_jit.engine.packed import Packed
 from patterns_jit.engine.runner import Runner
 
 if TYPE_CHECKING:
@@ -32,13 +34,19 @@ class Covers:
     @cached_property
     def transactions(self) -> Rows:
         """The transactions of each node, in ascending order."""
-        return self._by_node(np.ones(len(self._database.cells.indices), bool))[0]
+        items = self._of_items()
+        return self._with_groups(items, np.broadcast_to(True, len(items.indices)))[0]
 
     @cached_property
     def units(self) -> np.ndarray:
         """The utility of each node in each of its `transactions`."""
-        pricing = self._database.pricing
-        transactions, units = self._by_node(pricing.base, pricing.prices.units)
+        base, prices, _ = self._database.pricing
+        # Items come first among the nodes, so their rows need not be listed twice.
+        listed = vars(self).get("transactions")
+        items = self._of_items() if listed is None else listed.span(0, self._database.n_items)
+        units, cursors = np.empty(len(items.indices) + 1, np.int64), self._cursors(items.indptr)
+        transpose_units(self._database.cells.indices, Packed.of(base), prices.units, cursors, units)
+        transactions, units = self._with_groups(items, units[:-1])
         vars(self).setdefault("transactions", transactions)  # they came for free
         return units
 
@@ -71,21 +79,21 @@ class Covers:
         """What a kernel needs to intersect itemsets of up to so many members."""
         return np.empty(self.columns.words.shape[1], np.int64), np.empty(longest, np.int64)
 
-    def _by_node(
-        self, values: np.ndarray, prices: np.ndarray | None = None
-    ) -> tuple[Rows, np.ndarray]:
-        """The cells' values, times any prices of the items, summed by node and transaction."""
-        database, taxonomy = self._database, self._database.taxonomy
-        matrix, known = database.cells.to_csr(database.n_items, values), self._known
-        columns = np.flatnonzero(known[: database.n_items])
-        by_item = (matrix if known.all() else matrix[:, columns]).tocsc()
-        lengths = np.zeros(database.n_items, np.int64)
-        lengths[columns] = np.diff(by_item.indptr)
-        items = Rows.from_lengths(lengths, by_item.indices)
-        values = by_item.data
-        if prices is not None:
-            values = np.repeat(prices, lengths)
-            values *= by_item.data
+    def _of_items(self) -> Rows:
+        cells, counts = self._database.cells, np.zeros(self._database.n_items, np.int64)
+        count_items(cells.indices, counts)
+        starts = offsets(counts * self._known[: len(counts)])
+        holders = np.empty(starts[-1] + 1, np.uint32)
+        transpose(cells, self._cursors(starts), holders)
+        return Rows(starts, holders[:-1].view(np.int32))
+
+    def _cursors(self, starts: np.ndarray) -> Cursors:
+        columns = np.flatnonzero(self._known[: self._database.n_items])
+        return Cursors.of(columns, np.append(starts[columns], starts[-1]), len(starts) - 1)
+
+    def _with_groups(self, items: Rows, values: np.ndarray) -> tuple[Rows, np.ndarray]:
+        """The items' transactions and values, and then the groups', with their values summed."""
+        database, taxonomy, known = self._database, self._database.taxonomy, self._known
         if len(taxonomy.labels) == taxonomy.n_items:
             return items, values
         groups = taxonomy.leaves.span(taxonomy.n_items, len(taxonomy.labels))

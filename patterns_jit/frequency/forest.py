@@ -10,17 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from patterns_jit.data.rows import Rows, offsets
+from patterns_jit.data.transposing import Cursors, count_items, transpose
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
-from patterns_jit.frequency.tree import (
-    Sapling,
-    Tree,
-    count_items,
-    grow,
-    lay_out,
-    link_up,
-    transpose,
-)
+from patterns_jit.frequency.tree import Sapling, Tree, grow, lay_out, link_up
 
 #: Nodes and the items on their paths are numbered, and transactions counted, in 32 bits.
 MAX_SIZE = 2**32 - 1
@@ -57,12 +50,8 @@ def saplings(blocks: Sequence[Block], columns: np.ndarray, runner: Runner) -> li
 
     def sprout(block: Block) -> Sapling:
         starts = offsets(block.counts[columns])
-        n_cells = int(starts[-1])
-        cursors = np.full(len(block.counts), n_cells, np.uint32)
-        steps = np.zeros(len(block.counts), np.uint32)
-        cursors[columns], steps[columns] = starts[:-1], 1
-        holders, child, parent, weight = np.empty((4, n_cells + 2), np.uint32)
-        transpose(block.rows, cursors, steps, holders)
+        holders, child, parent, weight = np.empty((4, starts[-1] + 2), np.uint32)
+        transpose(block.rows, Cursors.of(columns, starts, len(block.counts)), holders)
         first = np.empty(len(starts), np.uint32)
         tips = np.zeros(block.rows.n_rows, np.uint32)
         grow(Rows(starts, holders), np.ones_like(tips), tips, child, Sapling(first, parent, weight))

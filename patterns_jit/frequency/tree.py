@@ -47,27 +47,6 @@ class Sapling(NamedTuple):
 
 
 @kernel
-def count_items(indices: np.ndarray, counts: np.ndarray) -> None:
-    for at in range(len(indices)):
-        counts[np.uint32(indices[at])] += 1
-
-
-@kernel
-def transpose(rows: Rows, cursors: np.ndarray, steps: np.ndarray, holders: np.ndarray) -> None:
-    """List the rows of each column in `holders`, from that column's cursor on.
-
-    A column that is left out has a step of 0 and a cursor on a spare slot, which saves a branch.
-    """
-    for row in range(len(rows.indptr) - 1):
-        columns = rows.indices[rows.indptr[row] : rows.indptr[row + 1]]
-        for at in range(len(columns)):
-            column = np.uint32(columns[at])
-            cursor = cursors[column]
-            holders[cursor] = row
-            cursors[column] = cursor + steps[column]
-
-
-@kernel
 def grow(
     holders: Rows, weights: np.ndarray, tips: np.ndarray, child: np.ndarray, tree: Sapling
 ) -> None:
