@@ -52,6 +52,9 @@ class HighUtility:
     def time_top_1000(self, name):
         pj.high_utility(self.database, top_k=1000)
 
+    def time_top_100_000(self, name):
+        pj.high_utility(self.database, top_k=100_000)
+
     def time_up_to_three_items(self, name):
         self.mine(max_length=3)
 

@@ -4,6 +4,7 @@ How fast it rises depends on the schedule, but where it ends does not: at the k-
 or just above that if a crowd of itemsets tie there.
 """
 
+import math
 from functools import partial
 from itertools import islice
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from patterns_jit.data.amounts import SUM_LIMIT
 from patterns_jit.data.database import Database
-from patterns_jit.engine.runner import Runner
+from patterns_jit.engine.runner import Runner, spans
 from patterns_jit.results.collect import Chunk, ResultLimit, join
 from patterns_jit.utility.leaders import Bar, Climbing, Leaders, RisingSearch
 from patterns_jit.utility.levels import MEASURES, Query, levels_of, start
@@ -23,6 +24,8 @@ from patterns_jit.utility.search_kernel import Root
 
 _PAUSES_IN_PROBE = 5
 _FEW_TIES = 64
+_FEWER, _MOST_GUESSES = 16, 2
+_ROWS_IN_SPAN = 2**15
 
 
 def top_itemsets(
@@ -32,25 +35,53 @@ def top_itemsets(
 
     If they are fewer, and the threshold has risen, then the others tie just below it.
 
+    On its way up from the bottom, a search for a large k would list many times k itemsets. So it
+    starts from a guess, which the best few give.
+
     Among the subsets of a long row the threshold would rise by one item at a time. So a search
     that starts to climb there is given up, and the threshold to start from is found by bisection.
     """
     safe = guess = query.threshold
-    too_high = None
+    too_high, has_climbed, n_guesses = None, False, 1
+    if k > _many(database):
+        few, threshold = top_itemsets(database, query, k // _FEWER, runner, limit)
+        if threshold == safe and few.n_rows < k // _FEWER:  # there are no more
+            return few, threshold
+        guess = max(_extrapolated(few, threshold, k), safe)
     while True:
         leaders = Leaders(Bar(k, k + k // 16 + _FEW_TIES, guess))
         try:
             for level in levels_of(database, query):
                 _search_level(database, level, query, runner, _Guard(leaders, level, limit))
         except Climbing as climbing:
-            safe = max(climbing.args[0], leaders.bar.threshold)
+            safe, has_climbed = max(climbing.args[0], leaders.bar.threshold), True
         else:
             threshold = leaders.bar.threshold
             found = join(leaders.take_out(threshold), MEASURES)
             if threshold > guess or guess == safe or found.n_rows >= k:
-                return _ranked(found, k), threshold
+                return _ranked(found, k, runner), threshold
             too_high = guess
-        guess = min(2 * safe, SUM_LIMIT) if too_high is None else (safe + too_high) // 2
+        if has_climbed:
+            guess = min(2 * safe, SUM_LIMIT) if too_high is None else (safe + too_high) // 2
+        elif n_guesses < _MOST_GUESSES:
+            guess, n_guesses = max(_extrapolated(found, guess, k), safe), n_guesses + 1
+        else:
+            guess = safe
+
+
+def _many(database: Database) -> int:
+    """From about this k on, listing itemsets costs more than searching twice."""
+    return max(50_000, len(database.cells.indices) // 2)
+
+
+def _extrapolated(best: Chunk, threshold: int, k: int) -> int:
+    """Where twice k itemsets are, if their number grows below `threshold` as it does above it.
+
+    It is 0 if these `best` are too few or too alike to tell.
+    """
+    utility = np.sort(best.values["utility"])
+    quadrupling = int(utility[-len(utility) // 4] - utility[0]) if len(utility) > _FEW_TIES else 0
+    return quadrupling and threshold - int(quadrupling * math.log(2 * k / len(utility), 4))
 
 
 class _Guard:
@@ -111,9 +142,13 @@ def _raised(root: Root, bar: Bar) -> Root:
     return root._replace(goal=root.goal._replace(threshold=bar.threshold))
 
 
-def _ranked(found: Chunk, k: int) -> Chunk:
+def _ranked(found: Chunk, k: int, runner: Runner) -> Chunk:
     """The k best, in an order that owes nothing to the search: ties go by length, then hash."""
     rows, hashes = found.rows, np.empty(found.n_rows, np.int64)
-    sort_and_hash(rows.indptr, rows.indices.view(np.uint32), hashes)
+
+    def hash_span(span: tuple[int, int]) -> None:
+        sort_and_hash(rows.indptr[span[0] :], rows.indices.view(np.uint32), hashes[slice(*span)])
+
+    runner.local.map(hash_span, spans(found.n_rows, _ROWS_IN_SPAN), label="ranking")
     order = np.lexsort((hashes, rows.lengths, -found.values["utility"]))
     return found.take(order[:k])

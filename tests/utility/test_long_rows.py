@@ -80,12 +80,14 @@ def test_the_best_is_found_behind_countless_ties():
     assert found.utility.tolist() == [5, 4, 4]
 
 
+@pytest.mark.parametrize("many", [16, 10**9])
 @pytest.mark.parametrize("k", [5, 61, 100, 1831, 2000])
-def test_ties_are_cut_the_same_way_on_any_schedule(k, monkeypatch):
+def test_ties_are_cut_the_same_way_on_any_schedule(k, many, monkeypatch):
     db = pj.Database.from_matrix(np.ones((2, 60), int))
     expected = pj.high_utility(db, top_k=k, threads=1)
     assert expected.utility.tolist() == ([120] + [118] * 60 + [116] * 1770 + [114] * 200)[:k]
     monkeypatch.setattr(top, "_PAUSES_IN_PROBE", 1)
+    monkeypatch.setattr(top, "_many", lambda _: many)
     with ThreadPoolExecutor(3) as pool:
         for where in {"threads": 3}, {"executor": pool}:
             found = pj.high_utility(db, top_k=k, **where)

@@ -49,6 +49,18 @@ def test_an_executor_changes_nothing(options, monkeypatch):
     assert listed(found) == listed(pj.high_utility(database(), **options))
 
 
+@pytest.mark.parametrize("k", [16, 2000, 9000, 10**30])
+@pytest.mark.parametrize("error", [0, 1, 1.05, 3])
+def test_a_guess_at_the_threshold_changes_nothing(k, error, monkeypatch):
+    db = pj.datasets.shop(40, seed=3)
+    expected, extrapolated = pj.high_utility(db, top_k=k, max_length=4), top._extrapolated
+    monkeypatch.setattr(top, "_many", lambda _: 15)
+    monkeypatch.setattr(top, "_extrapolated", lambda *known: int(error * extrapolated(*known)))
+    found = pj.high_utility(db, top_k=k, max_length=4)
+    assert np.array_equal(found.rows.indices, expected.rows.indices)
+    assert np.array_equal(found.utility, expected.utility)
+
+
 def test_a_large_result_agrees_with_counting_and_with_top_k(monkeypatch):
     monkeypatch.setattr(top, "_PAUSES_IN_PROBE", 3)  # so that the workers have something left
     db = database()
