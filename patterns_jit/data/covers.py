@@ -23,13 +23,25 @@ class Covers:
 
     Itemsets are rows of the taxonomy's nodes. A node of -1 is in no transaction.
     If only some `nodes` will be asked about, naming them saves the time and memory of the rest.
+    Otherwise it knows the items, and hands questions about groups on: see `about`.
     """
 
     def __init__(self, database: "Database", nodes: np.ndarray | None = None) -> None:
-        self._database = database
-        self._known = np.full(len(database.taxonomy.labels), nodes is None)
-        if nodes is not None:
+        self._database, self._takes_any = database, nodes is None
+        self._known = np.zeros(len(database.taxonomy.labels), bool)
+        if nodes is None:
+            self._known[: database.n_items] = True
+        else:
             self._known[nodes] = self._known[database.taxonomy.leaves.take(nodes).indices] = True
+
+    def about(self, nodes: np.ndarray) -> "Covers":
+        """The covers that have these nodes. Each level of groups costs as much as the items."""
+        has_groups = self._takes_any and nodes.max(initial=-1) >= self._database.n_items
+        return self._of_all if has_groups else self
+
+    @cached_property
+    def _of_all(self) -> "Covers":
+        return Covers(self._database, np.arange(len(self._known)))
 
     @cached_property
     def transactions(self) -> Rows:
@@ -51,13 +63,14 @@ class Covers:
         return units
 
     def count(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
-        return self._measure(itemsets, _NO_UNITS, runner)
+        return self.about(itemsets.indices)._measure(itemsets, _NO_UNITS, runner)
 
     def utility(self, itemsets: Rows, runner: Runner | None = None) -> np.ndarray:
         """In whole units."""
         if self._only_unit is not None and itemsets.indices.max(initial=0) < self._database.n_items:
             return self.count(itemsets, runner) * itemsets.lengths * self._only_unit
-        return self._measure(itemsets, self.units, runner)
+        covers = self.about(itemsets.indices)
+        return covers._measure(itemsets, covers.units, runner)
 
     @cached_property
     def _only_unit(self) -> int | None:
@@ -70,9 +83,10 @@ class Covers:
         """The transactions that hold every known node of one itemset, in ascending order."""
         if not len(itemset):
             return np.arange(len(self._database), dtype=np.int32)
-        members = itemset[self._known[itemset]].astype(np.int32)
-        found = np.empty(len(self.transactions.row(members[0])), np.int32)
-        n_found = list_holders(self.columns, members, *self.scratch(len(members)), found)
+        covers = self.about(itemset)
+        members = itemset[covers._known[itemset]].astype(np.int32)
+        found = np.empty(len(covers.transactions.row(members[0])), np.int32)
+        n_found = list_holders(covers.columns, members, *covers.scratch(len(members)), found)
         return found[:n_found].copy()
 
     def scratch(self, longest: int) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +108,7 @@ class Covers:
     def _with_groups(self, items: Rows, values: np.ndarray) -> tuple[Rows, np.ndarray]:
         """The items' transactions and values, and then the groups', with their values summed."""
         database, taxonomy, known = self._database, self._database.taxonomy, self._known
-        if len(taxonomy.labels) == taxonomy.n_items:
+        if not known[taxonomy.n_items :].any():
             return items, values
         groups = taxonomy.leaves.span(taxonomy.n_items, len(taxonomy.labels))
         groups = groups.keep(np.repeat(known[taxonomy.n_items :], groups.lengths))

@@ -15,7 +15,7 @@ _STEPS_PER_PIECE = 4_000_000
 
 def feature_matrix(database: Database, itemsets: Rows) -> csr_array:
     """Transactions by itemsets. These are rows of the taxonomy's nodes, or of -1."""
-    covers, longest = database.covers, itemsets.longest
+    covers, longest = database.covers.about(itemsets.indices), itemsets.longest
     indptr = offsets(covers.count(itemsets))
     require_room(10 * int(indptr[-1]), f"{indptr[-1]:,} true cells", "select fewer itemsets")
     holders, columns = Rows(indptr, np.empty(indptr[-1], np.int32)), covers.columns

@@ -147,3 +147,11 @@ def test_narrow_amounts_do_not_wrap_when_they_are_added(profit):
     assert db.total_utility == db.at_level(1).total_utility == 6 * big * each
     assert db.utility([["G"], ["a", "b"]]).tolist() == [6 * big * each] * 2
     assert high_utility(db, top_k=2).utility.tolist() == [6 * big * each] * 2
+
+
+def test_groups_are_indexed_only_when_asked_about():
+    db = Database.from_transactions([{"a": 2, "b": 3}, {"b": 1}], taxonomy={"a": "X", "b": "X"})
+    assert db.utility([["a", "b"]]).tolist() == [5]
+    assert db.covers.transactions.n_rows == db.n_items
+    assert db.utility([["X"], ["b"]]).tolist() == [6, 4]
+    assert high_utility(db, top_k=1).transform(db).toarray().tolist() == [[True], [True]]
