@@ -6,7 +6,7 @@ with few itemsets is not sampled, so small counts are exact.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from itertools import accumulate, count, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,6 +30,8 @@ _MOST_DENSE_ROWS = 50_000
 _SAFETY = 4
 # More itemsets than this fit in no memory, and their estimates are slow and low.
 _COUNTLESS = 1e8
+# Long rows would go on through hundreds of lengths.
+_MOST_COUNTED = 1e18
 
 
 def estimate_counts(
@@ -42,6 +44,7 @@ def estimate_counts(
     """Estimate how many frequent itemsets each of several thresholds would yield.
 
     Estimates are usually within a factor of two. Closed itemsets and summaries are never more.
+    An estimate of 1e18 stands for that many or more.
 
     Parameters
     ----------
@@ -72,7 +75,11 @@ def estimate_counts(
 
     def estimate(support: float) -> tuple[float, int, float]:
         least = count_threshold(len(db), support, None)
-        return float(support), least, float(np.rint(sum(itemsets_by_length(source, least))))
+        total = 0.0
+        for total in accumulate(itemsets_by_length(source, least)):
+            if total > _MOST_COUNTED:
+                break
+        return float(support), least, float(np.rint(min(total, _MOST_COUNTED)))
 
     rows: list[tuple[float, int, float]] = []
     ladder = _ladder(source) if supports is None else list(supports)
@@ -113,7 +120,9 @@ def itemsets_by_length(source: Source, min_count: int) -> Iterator[float]:
     itemsets, covers = items[:, None], by_item[items]
     for length in count(2):
         counts = coo_array(covers @ matrix)
-        is_new = (counts.data >= least) & (itemsets[counts.row] != counts.col[:, None]).all(axis=1)
+        held = itemsets + len(columns) * np.arange(len(itemsets))[:, None]
+        is_held = np.isin(counts.col + len(columns) * counts.row.astype(np.int64), held)
+        is_new = (counts.data >= least) & ~is_held
         parents, items = counts.row[is_new], counts.col[is_new]
         if not len(items):
             return

@@ -50,3 +50,8 @@ def test_a_lower_threshold_never_gets_a_lower_estimate():
     frame = pj.estimate_counts(pj.datasets.census(), supports)
     assert frame["min_support"].tolist() == supports
     assert frame.sort_values("min_support")["itemsets"].is_monotonic_decreasing
+
+
+def test_long_rows_are_counted_up_to_a_ceiling():
+    db = pj.Database.from_transactions([range(1000), range(995, 2000)])
+    assert pj.estimate_counts(db, [1, 0.5])["itemsets"].tolist() == [31, 1e18]
