@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from patterns_jit.association.counts import Counts
-from patterns_jit.association.splits import ADVICE, Side, confident_splits
+from patterns_jit.association.splits import BYTES_PER_MEMBER, Side, advice_for, confident_splits
 from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.options import fraction, is_number, whole_number
@@ -20,9 +20,7 @@ from patterns_jit.results.collect import ResultLimit
 from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.results.objects import frozensets
 
-# A row of the frame, and a member of a side in the catalogue and in a frozenset.
-_BYTES_PER_RULE = 120
-_BYTES_PER_MEMBER = 50
+_BYTES_PER_RULE = 120  # a row of the frame
 
 
 def rules(
@@ -81,11 +79,11 @@ def rules(
     min_confidence = fraction("min_confidence", min_confidence, zero=True)
     if not is_number(min_lift) or min_lift < 0:
         raise InputError(f"min_lift must be a number of at least 0, not {min_lift!r}")
-    limit = ResultLimit(max_results, ADVICE, noun="rules")
     runner = Runner(threads, executor, False).local
     itemsets = _counted(itemsets, database, runner)
     antecedent = _side(itemsets, antecedents, "max_antecedent_length", max_antecedent_length)
     consequent = _side(itemsets, consequents, "max_consequent_length", max_consequent_length)
+    limit = ResultLimit(max_results, advice_for(consequent), noun="rules")
     rows, count, n = itemsets.rows, itemsets.count, itemsets.n_transactions
     if not count.all():
         rows, count = rows.take(np.flatnonzero(count)), count[count > 0]
@@ -101,7 +99,7 @@ def rules(
             batches.append(batch)
             n_rules += len(batch[0])
             n_members = len(counts.catalogue.rows.indices) - len(counts.wholes.indices)
-            limit.check(n_rules, n_rules * _BYTES_PER_RULE + n_members * _BYTES_PER_MEMBER)
+            limit.check(n_rules, n_rules * _BYTES_PER_RULE + n_members * BYTES_PER_MEMBER)
             bar.update(n_rules)
     whole, left, right = map(np.concatenate, zip(*batches, strict=True))
     sides = _frozensets(counts.catalogue.rows, itemsets.items, left, right)

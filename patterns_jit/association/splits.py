@@ -16,9 +16,10 @@ from patterns_jit.data.cells import row_spans
 from patterns_jit.data.rows import Rows, offsets
 from patterns_jit.results.collect import require_room
 
-ADVICE = "raise min_confidence, or set max_consequent_length=1"
+#: A member of a side, in the catalogue and in a frozenset.
+BYTES_PER_MEMBER = 50
 
-_SPLITS_PER_STEP = 2**16
+_SPLITS_PER_STEP, _MEMBERS_PER_STEP = 2**16, 2**22
 _BYTES_PER_SPLIT = 96
 
 
@@ -27,6 +28,13 @@ class Side(NamedTuple):
 
     allowed: np.ndarray  # for each item
     max_length: int
+
+
+def advice_for(consequent: Side) -> str:
+    """How to get fewer rules."""
+    if consequent.max_length > 1:
+        return "raise min_confidence, or set max_consequent_length=1"
+    return "raise min_confidence, name the consequents, or give fewer or shorter itemsets"
 
 
 class Splits(NamedTuple):
@@ -57,10 +65,10 @@ def confident_splits(
     misfits = wholes.sums(~(antecedent.allowed | consequent.allowed)[wholes.indices])
     usable = (misfits == 0) & (wholes.lengths > 1)
     short = most < np.minimum(consequent.max_length, wholes.lengths - most)
-    search = _Search(counts, consequent, antecedent, min_confidence)
+    search = _Search(counts, consequent, antecedent, min_confidence, advice_for(consequent))
     for whole, growing, shrinking in search.run(np.flatnonzero(usable & ~short)):
         yield whole, shrinking, growing
-    search = _Search(counts, antecedent, consequent, None)
+    search = _Search(counts, antecedent, consequent, None, advice_for(consequent))
     for splits in search.run(np.flatnonzero(usable & short)):
         yield splits.take(counts[splits.whole] / counts[splits.growing] >= min_confidence)
 
@@ -69,9 +77,14 @@ class _Search:
     """With a `min_confidence`, the shrinking side is the antecedent, and failures are dropped."""
 
     def __init__(
-        self, counts: Counts, growing: Side, shrinking: Side, min_confidence: float | None
+        self,
+        counts: Counts,
+        growing: Side,
+        shrinking: Side,
+        min_confidence: float | None,
+        advice: str,
     ) -> None:
-        self.counts, self.min_confidence = counts, min_confidence
+        self.counts, self.min_confidence, self.advice = counts, min_confidence, advice
         self.growing, self.shrinking = growing, shrinking
         wholes = counts.wholes
         self.longest = wholes.longest
@@ -84,14 +97,18 @@ class _Search:
     def run(self, wholes: np.ndarray) -> Iterator[Splits]:
         current = self._start(wholes[self.first_round[wholes] <= self.last_round[wholes]])
         yield self._due(current.splits, 0)
+        step = min(_SPLITS_PER_STEP, 1 + _MEMBERS_PER_STEP // max(self.longest, 1))
         for number in range(1, self.longest):
             sizes = current.stops - current.starts
             sizes[self.last_round[current.splits.whole] < number] = 0
             if not (total := int(sizes.sum())):
                 return
-            require_room(total * _BYTES_PER_SPLIT, f"{total:,} candidate rules", ADVICE)
+            # The children of one split are made at once, each with a side of its own.
+            n_members = int((sizes * self.counts.wholes.lengths[current.splits.whole]).max())
+            n_bytes = total * _BYTES_PER_SPLIT + n_members * BYTES_PER_MEMBER
+            require_room(n_bytes, f"{total:,} candidate rules", self.advice)
             parts = []
-            for start, stop in row_spans(Rows(offsets(sizes), current.items), _SPLITS_PER_STEP):
+            for start, stop in row_spans(Rows(offsets(sizes), current.items), step):
                 parts.append(self._children(current, start, sizes[start:stop]))
                 yield self._due(parts[-1][0], number)
             current = _next_round(parts)

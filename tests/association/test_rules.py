@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from mlxtend.frequent_patterns import association_rules
 
 import patterns_jit as pj
+from patterns_jit.results import collect
 from tests import strategies
 from tests.association import naive
 
@@ -148,3 +150,16 @@ def test_no_rules_have_the_usual_columns():
 def test_bad_options(options, message):
     with pytest.raises(pj.InputError, match=message):
         pj.rules(pj.frequent(SHOP, min_support=0.1), **options)
+
+
+@pytest.mark.parametrize("rows", [[range(5000)], [range(at, at + 500) for at in range(100)]])
+def test_long_sides_are_refused_before_they_fill_the_memory(rows, monkeypatch):
+    monkeypatch.setattr(collect, "free_memory", lambda: 2**27)
+    found = pj.maximal(pj.Database.from_transactions(rows), min_count=1)
+    tracemalloc.start()
+    try:
+        with pytest.raises(pj.TooManyResults, match="shorter itemsets"):
+            pj.rules(found, max_consequent_length=1)
+        assert tracemalloc.get_traced_memory()[1] < 2**27
+    finally:
+        tracemalloc.stop()
