@@ -120,7 +120,7 @@ def tolerance(
     deltas : sequence of float
     ax : matplotlib.axes.Axes, optional
     **options
-        The threshold, and other options of `summarize`.
+        The threshold, and other options of `summarize` but its limits on lengths and items.
 
     Returns
     -------
@@ -133,6 +133,8 @@ def tolerance(
     >>> pj.plot.tolerance(pj.datasets.census(), min_support=0.4).get_ylabel()
     'itemsets in the summary'
     """
+    if limits := sorted(options.keys() & {"min_length", "max_length", "containing"}):
+        raise InputError(f"only a whole summary gives estimates; leave out {', '.join(limits)}")
     frequent = pj.frequent(db, **{key: options[key] for key in options.keys() - {"method"}})
     checked, deltas = frequent[_thinned(len(frequent))], sorted(deltas)
     sizes, errors = [], []

@@ -54,12 +54,14 @@ def in_library(frame: pd.DataFrame, library: str) -> Any:
 
 
 def as_arrow(frame: pd.DataFrame) -> Any:
-    """An Arrow table. A column that mixes types becomes text."""
+    """An Arrow table. A column that mixes types, or has integers past 64 bits, becomes text."""
     import pyarrow as pa
 
     def array(column: pd.Series) -> Any:
-        mixed = pd.api.types.infer_dtype(column).startswith("mixed")
-        return pa.array(column.map(str, na_action="ignore") if mixed else column, from_pandas=True)
+        if not pd.api.types.infer_dtype(column).startswith("mixed"):
+            with suppress(OverflowError):
+                return pa.array(column, from_pandas=True)
+        return pa.array(column.map(str, na_action="ignore"), from_pandas=True)
 
     return pa.table({str(name): array(column) for name, column in frame.items()})
 

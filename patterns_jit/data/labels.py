@@ -184,10 +184,10 @@ class LabelIndex:
             return int
         return str if self._all_plain and self._are_plain(labels) else None
 
-    def itemset(self, labels: Any) -> np.ndarray:
+    def itemset(self, labels: Any, *, strict: bool = True) -> np.ndarray:
         """The sorted positions of one label, or of a collection of labels."""
         single = isinstance(labels, str | bytes) or not isinstance(labels, Iterable)
-        return np.unique(self.positions([labels] if single else list(labels)))
+        return np.unique(self.positions([labels] if single else list(labels), strict=strict))
 
     def itemsets(self, itemsets: Any, *, strict: bool = True) -> Rows:
         """`Itemsets`, or collections of labels, as rows of distinct positions.

@@ -26,7 +26,7 @@ class Itemsets:
     """Itemsets with their measures. Python objects are made only when asked for.
 
     Indexing by a slice, a mask or positions gives `Itemsets`. Indexing by one position, and
-    iterating, give frozensets of labels.
+    iterating, give frozensets of labels. ``in`` takes any collection of labels.
 
     Attributes
     ----------
@@ -164,6 +164,11 @@ class Itemsets:
         labels = self.items.astype(object)
         for start, stop in spans(len(self), 10_000):
             yield from frozensets(self.rows.span(start, stop), labels)
+
+    def __contains__(self, itemset: Any) -> bool:
+        members = self.label_index.itemset(itemset, strict=False)
+        alike = self.rows.take(np.flatnonzero(self.length == len(members)))
+        return bool((alike.sums(np.isin(alike.indices, members)) == len(members)).any())
 
     @property
     def main_measure(self) -> str:

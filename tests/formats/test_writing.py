@@ -244,3 +244,8 @@ def test_a_workbook_is_neither_read_nor_overwritten_with_text(file):
         with pytest.raises(pj.InputError, match="workbook"):
             call(path)
     assert path.read_text() == "1\n2\n"
+
+
+def test_integers_too_wide_for_parquet_are_written_as_text(tmp_path):
+    pj.Database.from_transactions([[2**70, -3]]).write(tmp_path / "wide.parquet")
+    assert pq.read_table(tmp_path / "wide.parquet")["item"].to_pylist() == ["-3", str(2**70)]

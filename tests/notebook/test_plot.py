@@ -90,3 +90,8 @@ def test_empty_results_give_empty_pictures():
 def test_the_wrong_input_is_named(name):
     with pytest.raises(pj.InputError, match=r"expected .*list"):
         getattr(pj.plot, name)([1, 2])
+
+
+def test_tolerance_needs_a_whole_summary():
+    with pytest.raises(pj.InputError, match="leave out max_length"):
+        pj.plot.tolerance(SHOP, min_support=0.05, max_length=2)

@@ -135,3 +135,10 @@ def test_labels_stay_text_and_long_itemsets_are_cut():
     assert "&lt;b&gt;x&lt;/b&gt;" in odd._repr_html_()
     assert repr(of(range(1000))).endswith("17, +982 more}")
     assert max(map(len, repr(of(["x" * 500, "y"])).splitlines())) < 110
+
+
+@given(strategies.baskets(), st.sets(st.integers(0, 9), max_size=4))
+def test_in_takes_any_collection_of_labels(baskets, itemset):
+    closed = pj.closed(pj.Database.from_transactions(baskets), min_count=1)
+    assert (itemset in closed) == ([*itemset] * 2 in closed) == (itemset in set(closed))
+    assert {*itemset, "unknown"} not in closed
