@@ -24,10 +24,13 @@ class Covers:
     Itemsets are rows of the taxonomy's nodes. A node of -1 is in no transaction.
     If only some `nodes` will be asked about, naming them saves the time and memory of the rest.
     Otherwise it knows the items, and hands questions about groups on: see `about`.
+    With an `order` of the transactions, they are numbered by their places in it.
     """
 
-    def __init__(self, database: "Database", nodes: np.ndarray | None = None) -> None:
-        self._database, self._takes_any = database, nodes is None
+    def __init__(
+        self, database: "Database", nodes: np.ndarray | None = None, order: np.ndarray | None = None
+    ) -> None:
+        self._database, self._takes_any, self._order = database, nodes is None, order
         self._known = np.zeros(len(database.taxonomy.labels), bool)
         if nodes is None:
             self._known[: database.n_items] = True
@@ -41,7 +44,7 @@ class Covers:
 
     @cached_property
     def _of_all(self) -> "Covers":
-        return Covers(self._database, np.arange(len(self._known)))
+        return Covers(self._database, np.arange(len(self._known)), self._order)
 
     @cached_property
     def transactions(self) -> Rows:
@@ -57,7 +60,9 @@ class Covers:
         listed = vars(self).get("transactions")
         items = self._of_items() if listed is None else listed.span(0, self._database.n_items)
         units, cursors = np.empty(len(items.indices) + 1, np.int64), self._cursors(items.indptr)
-        transpose_units(self._database.cells.indices, Packed.of(base), prices.units, cursors, units)
+        transpose_units(
+            self._database.cells, self._rows(), (Packed.of(base), prices.units), cursors, units
+        )
         transactions, units = self._with_groups(items, units[:-1])
         vars(self).setdefault("transactions", transactions)  # they came for free
         return units
@@ -98,8 +103,11 @@ class Covers:
         count_items(cells.indices, counts)
         starts = offsets(counts * self._known[: len(counts)])
         holders = np.empty(starts[-1] + 1, np.uint32)
-        transpose(cells, self._cursors(starts), holders)
+        transpose(cells, self._rows(), self._cursors(starts), holders)
         return Rows(starts, holders[:-1].view(np.int32))
+
+    def _rows(self) -> np.ndarray:
+        return np.arange(len(self._database)) if self._order is None else self._order
 
     def _cursors(self, starts: np.ndarray) -> Cursors:
         columns = np.flatnonzero(self._known[: self._database.n_items])

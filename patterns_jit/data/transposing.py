@@ -33,22 +33,28 @@ def count_items(indices: np.ndarray, counts: np.ndarray) -> None:
 
 
 @kernel
-def transpose(rows: Rows, cursors: Cursors, holders: np.ndarray) -> None:
-    """List the rows of each column, ascending, in `holders`."""
-    for row in range(len(rows.indptr) - 1):
+def transpose(rows: Rows, order: np.ndarray, cursors: Cursors, holders: np.ndarray) -> None:
+    """List the rows of each column in `holders`, by their places in `order`, ascending."""
+    for place, row in enumerate(order):
         columns = rows.indices[rows.indptr[row] : rows.indptr[row + 1]]
         for at in range(len(columns)):
-            holders[_advance(cursors, np.uint32(columns[at]))] = row
+            holders[_advance(cursors, np.uint32(columns[at]))] = place
 
 
 @kernel
 def transpose_units(
-    indices: np.ndarray, base: Packed, prices: np.ndarray, cursors: Cursors, units: np.ndarray
+    rows: Rows,
+    order: np.ndarray,
+    pricing: tuple[Packed, np.ndarray],
+    cursors: Cursors,
+    units: np.ndarray,
 ) -> None:
-    """List what each cell is worth, as in `Pricing`, in the order of `transpose`."""
-    for cell in range(len(indices)):
-        column = np.uint32(indices[cell])
-        units[_advance(cursors, column)] = whole(base, cell) * prices[column]
+    """List what each cell is worth, its base times its price, as `transpose` lists its row."""
+    base, prices = pricing
+    for row in order:
+        for cell in range(rows.indptr[row], rows.indptr[row + 1]):
+            column = np.uint32(rows.indices[np.uint64(cell)])
+            units[_advance(cursors, column)] = whole(base, cell) * prices[column]
 
 
 @inlined

@@ -51,7 +51,8 @@ def saplings(blocks: Sequence[Block], columns: np.ndarray, runner: Runner) -> li
     def sprout(block: Block) -> Sapling:
         starts = offsets(block.counts[columns])
         holders, child, parent, weight = np.empty((4, starts[-1] + 2), np.uint32)
-        transpose(block.rows, Cursors.of(columns, starts, len(block.counts)), holders)
+        order = np.arange(block.rows.n_rows)
+        transpose(block.rows, order, Cursors.of(columns, starts, len(block.counts)), holders)
         first = np.empty(len(starts), np.uint32)
         tips = np.zeros(block.rows.n_rows, np.uint32)
         grow(Rows(starts, holders), np.ones_like(tips), tips, child, Sapling(first, parent, weight))

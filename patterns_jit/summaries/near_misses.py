@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from patterns_jit.data.cells import row_spans
+from patterns_jit.data.covers import Covers
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner, Worker
@@ -17,6 +18,7 @@ from patterns_jit.summaries.near_miss_kernels import (
 )
 
 _WORDS_PER_PIECE = 4_000_000
+_CELLS_PER_PIECE = 2**18
 
 
 def near_misses(
@@ -26,7 +28,9 @@ def near_misses(
     misses = NearMisses(*(np.zeros(len(rows.indices), np.int32) for _ in NearMisses._fields))
     if not rows.n_rows or not len(database):
         return misses
-    columns, longest = database.covers.columns, rows.longest
+    uses = np.bincount(rows.indices, minlength=database.n_items)
+    covers = Covers(database, np.flatnonzero(uses), _alike_together(database.cells, uses, runner))
+    columns, longest = covers.columns, rows.longest
     n_words = columns.words.shape[1]
     longest_list = np.diff(columns.indptr)[columns.slot < 0].max(initial=0)
     slack = loose_limit(count, delta, len(database))
@@ -54,8 +58,24 @@ def near_misses(
 
     pieces = row_spans(rows, _WORDS_PER_PIECE // (n_words + 8) + 1)
     list(runner.local.run(counter, pieces, label="preparing estimates"))
-    _count_without_rarest(database, rows, count, misses.alone, runner)
+    _count_without_rarest(covers, rows, count, misses.alone, runner)
     return misses
+
+
+def _alike_together(cells: Rows, uses: np.ndarray, runner: Runner) -> np.ndarray:
+    """The transactions, sorted by which of the most used items they hold.
+
+    Those in one word of bits then lack much the same members, and are tallied together.
+    """
+    leading, bits = np.argsort(-uses)[: min(np.count_nonzero(uses), 62)], np.zeros_like(uses)
+    bits[leading[::-1]] = 1 << np.arange(len(leading))
+
+    def keys(span: tuple[int, int]) -> np.ndarray:
+        block = cells.span(*span)
+        return block.sums(bits[block.indices])
+
+    pieces = row_spans(cells, _CELLS_PER_PIECE)
+    return np.argsort(np.concatenate(runner.local.map(keys, pieces, label="sorting")))
 
 
 def loose_limit(count: np.ndarray, delta: float, n_transactions: int) -> np.ndarray:
@@ -67,10 +87,9 @@ def loose_limit(count: np.ndarray, delta: float, n_transactions: int) -> np.ndar
 
 
 def _count_without_rarest(
-    database: Database, rows: Rows, count: np.ndarray, alone: np.ndarray, runner: Runner
+    covers: Covers, rows: Rows, count: np.ndarray, alone: np.ndarray, runner: Runner
 ) -> None:
     """Add what the kernel does not see: the transactions that lack only a member without bits."""
-    covers = database.covers
     is_rare = (covers.columns.slot < 0)[rows.indices]
     if not is_rare.any():
         return

@@ -78,8 +78,8 @@ def _by_node(database: Database, rows: np.ndarray, nodes: np.ndarray) -> csr_arr
     units = base[database.cells.entries(rows)] * prices.units[cells.indices]
     salts = np.random.default_rng(0).integers(2**63, size=database.n_items)
     order = np.argsort(cells.sums(salts[cells.indices] * (2 * units + 1)))
-    amounts = Amounts(units[cells.entries(order)], 0)
-    by_node = Covers(Database(cells.take(order), None, database.taxonomy, utilities=amounts), nodes)
+    chosen = Database(cells, None, database.taxonomy, utilities=Amounts(units, 0))
+    by_node = Covers(chosen, nodes, order)
     units = by_node.units  # before the transactions, which then come for free
     return by_node.transactions.to_csr(len(rows), units)[nodes]
 
