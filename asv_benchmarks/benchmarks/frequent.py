@@ -55,6 +55,9 @@ class FewLongRows:
     def time_closed(self, shape):
         pj.closed(self.db, min_count=1)
 
+    def time_estimate_counts(self, shape):
+        pj.estimate_counts(self.db)
+
 
 class Limits:
     params = ("dense", "sparse")

@@ -183,3 +183,6 @@ class DeepTaxonomy:
 
     def time_build_and_cut(self):
         pj.Database.from_transactions(self.rows, taxonomy=self.parents).at_level(2)
+
+    def time_build_and_count_items(self):
+        pj.Database.from_transactions(self.rows, taxonomy=self.parents).count([[0, 1]])

@@ -27,6 +27,9 @@ class Results:
     def time_unique(self):
         self.itemsets.unique()
 
+    def time_membership(self):
+        return ["q01=a", "q02=a"] in self.itemsets
+
     def time_print(self):
         repr(self.itemsets)
 

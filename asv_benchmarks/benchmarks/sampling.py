@@ -41,5 +41,8 @@ class Sampling:
     def time_measure_100_000_draws(self, name):
         self.sampler.draw(100_000, seed=0).to_pandas()
 
+    def time_probability_of_100_000_draws(self, name):
+        self.sampler.probability(self.sampler.draw(100_000, seed=0))
+
     def time_unique_of_a_million_draws(self, name):
         self.sampler.draw(1_000_000, seed=0).unique()

@@ -72,6 +72,15 @@ class Methods:
         return gauge(self.summarize(method))
 
 
+class ManyTransactions:
+    def setup(self):
+        self.db = pj.datasets.census(500_000, 40)
+        pj.summarize(self.db, min_support=0.8).estimate([self.db.items[:2]])
+
+    def time_summarize_and_prepare_estimates(self):
+        pj.summarize(self.db, min_support=0.35).estimate([self.db.items[:2]])
+
+
 class Answers:
     def setup(self):
         db, support = dense_case()
