@@ -4,6 +4,7 @@ import csv
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -173,6 +174,27 @@ class SensitiveItemsets:
 
     def time_read(self, name):
         read_itemsets(TextFile(name), LooseIndex(self.db.items))
+
+
+class WideRecords:
+    """200 records of 5,000 columns."""
+
+    def setup(self):
+        self.folder = TemporaryDirectory()
+        self.path = Path(self.folder.name, "records.csv")
+        values = np.random.default_rng(0).integers(0, 3, (200, 5000))
+        header = ",".join(f"c{column}" for column in range(5000))
+        np.savetxt(self.path, values, "%d", ",", header=header, comments="")
+        self.database = pj.read(self.path, format="categorical")
+
+    def teardown(self):
+        self.folder.cleanup()
+
+    def time_read(self):
+        pj.read(self.path, format="categorical")
+
+    def time_write(self):
+        self.database.write(self.path)
 
 
 class DeepTaxonomy:

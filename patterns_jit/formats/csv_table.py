@@ -20,6 +20,7 @@ from patterns_jit.formats.csv_header import header_of
 from patterns_jit.formats.delimited import number_of, refuse_thousands
 
 _PLAIN_NUMBER = r"\A *-?(?:[0-9]{1,15}|[0-9]{0,15}[%s][0-9]+)(?:[eE][-+]?[0-9]{1,2})? *\z"
+_FEW_CELLS = 32
 
 
 class _Part(NamedTuple):
@@ -55,6 +56,7 @@ class CsvTable:
         names = list(self.types)
         coded = Runner(progress=False).map(column, names, label="coding")
         self._cells = dict(zip(names, coded, strict=True))
+        self._labels: dict[Hashable, tuple[np.ndarray | None, pd.Index]] = {}
 
     def __len__(self) -> int:
         return sum(part.n_rows for part in self._parts)
@@ -65,12 +67,12 @@ class CsvTable:
     def coded(self, name: Hashable) -> Coded:
         """A column of labels: integers if all are, and missing where a cell is empty."""
         codes, cells = self._cells[name]
-        labels = labels_in(cells)
-        kind = "string" if labels.type != pa.int64() else "Int64" if labels.null_count else "int64"
-        if not labels.cast(cells.type).equals(cells):  # two cells may now be one label
-            merged = labels.dictionary_encode()
-            codes, labels = merged.indices.fill_null(-1).to_numpy()[codes], merged.dictionary
-        return Coded(codes, pd.Index(pd.array(labels, kind)))
+        # The thousands of columns of a wide table mostly have the same few cells.
+        key = tuple(cells.to_pylist()) if len(cells) <= _FEW_CELLS else name
+        if key not in self._labels:
+            self._labels[key] = _labelled(cells)
+        merged, labels = self._labels[key]
+        return Coded(codes if merged is None else merged[codes], labels)
 
     def column(self, name: Hashable) -> pd.Series:
         return pd.Series(self.coded(name).expanded())
@@ -142,6 +144,16 @@ class CsvTable:
         if len(columns) > 1 and (same := _in_all(is_name, list(columns))) is not None:
             line = self._line_in(block, pc.indices_nonzero(same)[0].as_py())
             raise self.source.fault(line, "the header comes again; remove this line")
+
+
+def _labelled(cells: pa.Array) -> tuple[np.ndarray | None, pd.Index]:
+    """The position of each distinct cell's label, unless that is its own, and the labels."""
+    labels, positions = labels_in(cells), None
+    kind = "string" if labels.type != pa.int64() else "Int64" if labels.null_count else "int64"
+    if not labels.cast(cells.type).equals(cells):  # two cells may now be one label
+        merged = labels.dictionary_encode()
+        positions, labels = merged.indices.fill_null(-1).to_numpy(), merged.dictionary
+    return positions, pd.Index(pd.array(labels, kind))
 
 
 def _in_all(test: Callable[[Any], pa.Array], columns: Sequence[Any]) -> pa.Array | None:

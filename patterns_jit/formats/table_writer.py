@@ -12,13 +12,16 @@ from patterns_jit.data.database import Database
 from patterns_jit.data.escaping import guarded
 from patterns_jit.data.frames import as_arrow, factorized
 from patterns_jit.data.receipts import receipt_lines
+from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import spans
 from patterns_jit.formats.arrow_labels import mended
 from patterns_jit.formats.delimited import SEPARATORS
 from patterns_jit.formats.lines import (
     as_lines,
+    batches,
     csv_cell,
     glued,
+    joined,
     number_texts,
     picked,
     texts,
@@ -32,13 +35,23 @@ _PLAIN_CELL = r"\w([\w ./-]*\w)?"
 def write_parquet_table(database: Database, file: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
-    pq.write_table(as_arrow(_frame(database)), file)
+    if (names := database.origin.columns) is None:
+        frame = receipt_lines(database)
+    else:
+        values, grid = _records(database, names)
+        frame = pd.DataFrame(dict(zip(names, map(values.take, grid.T), strict=True)))
+    pq.write_table(as_arrow(frame), file)
 
 
 def write_csv_table(database: Database, file: IO[bytes], separator: str) -> None:
-    frame, decimal = _frame(database), database.origin.decimal
-    header = separator.join(csv_cell(guarded(name), separator) for name in frame.columns)
-    file.write(f"{header}\n".encode())
+    if (names := database.origin.columns) is None:
+        _write_lines(receipt_lines(database), file, separator, database.origin.decimal)
+    else:
+        _write_records(database, names, file, separator)
+
+
+def _write_lines(frame: pd.DataFrame, file: IO[bytes], separator: str, decimal: str) -> None:
+    file.write(_header(frame.columns, separator))
 
     def lines(start: int, stop: int) -> memoryview:
         columns = [_cells(column, separator, decimal) for _, column in frame[start:stop].items()]
@@ -47,17 +60,34 @@ def write_csv_table(database: Database, file: IO[bytes], separator: str) -> None
     write_batches(file, lines, spans(len(frame), _BATCH_ROWS))
 
 
-def _frame(database: Database) -> pd.DataFrame:
-    """Records go back as records, with a gap where an item was removed."""
-    if (names := database.origin.columns) is None:
-        return receipt_lines(database)
+def _write_records(database: Database, names: Any, file: IO[bytes], separator: str) -> None:
+    """All columns are text, so they are written as one. There may be many thousands."""
+    values, grid = _records(database, names)
+    cells = _cells(pd.Series(values), separator, database.origin.decimal)
+    rows = Rows.from_lengths(np.full(len(grid), len(names)), grid.ravel())
+    file.write(_header(names, separator))
+
+    def lines(start: int, stop: int) -> memoryview:
+        part = rows.span(start, stop)
+        return as_lines(joined(part, picked(cells, part.indices), separator))
+
+    write_batches(file, lines, batches(rows))
+
+
+def _records(database: Database, names: Any) -> tuple[Any, np.ndarray]:
+    """Each item's value and then a gap, and a grid of positions among them, rows by columns.
+
+    Records go back as records, with a gap where an item was removed.
+    """
     parts = [label.partition("=") for label in database.items.tolist()]
     column = pd.Index(names).get_indexer(pd.Index([part[0] for part in parts]))
-    values, cells = pd.array([part[2] for part in parts], "string"), database.cells
-    grid = np.full((len(names), len(database)), -1, np.int32)
-    grid[column[cells.indices], cells.owners()] = cells.indices
-    columns = (values.take(items, allow_fill=True) for items in grid)
-    return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    grid, cells = np.full((len(database), len(names)), len(parts), np.int32), database.cells
+    grid[cells.owners(), column[cells.indices]] = cells.indices
+    return pd.array([*(part[2] for part in parts), None], "string"), grid
+
+
+def _header(names: Any, separator: str) -> bytes:
+    return f"{separator.join(csv_cell(guarded(name), separator) for name in names)}\n".encode()
 
 
 def _cells(column: pd.Series, separator: str, decimal: str) -> Any:

@@ -277,6 +277,19 @@ def test_records_are_written_back_as_records(file):
     assert path.read_text() == "cap;rings\nflat;\nx=y;2\n"
 
 
+@given(st.lists(st.lists(st.sampled_from(["1", "2", "a", " a", ""]), min_size=4, max_size=4)))
+def test_columns_with_the_same_cells_stay_apart(tmp_path_factory, rows):
+    rows, folder = [["1"] * 4, *filter(any, rows)], tmp_path_factory.mktemp("records")
+    (folder / "in.csv").write_text("\n".join(map(",".join, ["wxyz", *rows])))
+    db, expected = pj.read(folder / "in.csv", format="categorical"), np.char.strip(rows).tolist()
+    for name, read in (
+        ("out.csv", partial(pd.read_csv, dtype=str)),
+        ("out.parquet", pd.read_parquet),
+    ):
+        db.write(folder / name)
+        assert read(folder / name).fillna("").to_numpy().tolist() == expected
+
+
 def test_an_escaped_surrogate_is_refused(file):
     with pytest.raises(pj.InputError, match="not valid Unicode"):
         pj.read(file("'\\ud800\n", "b.csv"), format="baskets")
