@@ -41,6 +41,9 @@ class Sampling:
     def time_measure_100_000_draws(self, name):
         self.sampler.draw(100_000, seed=0).to_pandas()
 
+    def time_utility_of_100_000_draws(self, name):
+        self.database.utility(self.sampler.draw(100_000, seed=0))
+
     def time_probability_of_100_000_draws(self, name):
         self.sampler.probability(self.sampler.draw(100_000, seed=0))
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from patterns_jit.data.catalogue import Catalogue, grown
 from patterns_jit.data.rows import Rows
-from patterns_jit.results.catalogue import Catalogue, grown
 
 
 class Counts:

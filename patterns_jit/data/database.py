@@ -349,13 +349,18 @@ class Database:
 
     def count(self, itemsets: Any) -> np.ndarray:
         """The number of transactions that hold each itemset. Members may be groups."""
-        return self.covers.count(self.taxonomy.index.itemsets(itemsets))
+        from patterns_jit.data.catalogue import once_each
+
+        nodes = self.taxonomy.index.itemsets(itemsets)
+        return once_each(self.covers.count, nodes, len(self.taxonomy.labels))
 
     def utility(self, itemsets: Any) -> np.ndarray:
         """The utility of each itemset, in the transactions that hold it. Members may be groups."""
+        from patterns_jit.data.catalogue import once_each
+
         nodes = self.taxonomy.index.itemsets(itemsets)
         self.taxonomy.check_disjoint(nodes)
-        return self.pricing.value(self.covers.utility(nodes))
+        return self.pricing.value(once_each(self.covers.utility, nodes, len(self.taxonomy.labels)))
 
     @cached_property
     def covers(self) -> "Covers":

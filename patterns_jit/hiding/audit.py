@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from patterns_jit.data.catalogue import Catalogue
 from patterns_jit.data.database import Database, require_database
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
 from patterns_jit.hiding.alignment import aligned
 from patterns_jit.hiding.secrets import Secrets
-from patterns_jit.results.catalogue import Catalogue
 from patterns_jit.results.itemsets import Itemsets
 from patterns_jit.utility.mining import Query, mine
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from patterns_jit.data.amounts import SUM_LIMIT
+from patterns_jit.data.catalogue import Catalogue
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import Runner
 from patterns_jit.hiding.annealing import Annealing
@@ -13,7 +14,6 @@ from patterns_jit.hiding.ledger import Ledger
 from patterns_jit.hiding.pool import Pool
 from patterns_jit.hiding.protectors import Stuck, mlhprotector, protect
 from patterns_jit.hiding.secrets import Secrets
-from patterns_jit.results.catalogue import Catalogue
 from patterns_jit.results.collect import Chunk, join
 from patterns_jit.utility.mining import Query, best_at_a_glance, mine, unless_too_many
 

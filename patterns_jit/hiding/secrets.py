@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from patterns_jit.data.amounts import SUM_LIMIT, as_typed
+from patterns_jit.data.catalogue import distinct
 from patterns_jit.data.covers import Covers
 from patterns_jit.data.database import Database
 from patterns_jit.data.rows import Rows
@@ -17,7 +18,6 @@ from patterns_jit.engine.options import is_number, truth
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError
 from patterns_jit.hiding.counting import utility_in
-from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.collect import Chunk, join
 from patterns_jit.utility.mining import Query, best_of, mine, some_of_the_best, unless_too_many
 

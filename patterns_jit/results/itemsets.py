@@ -224,7 +224,7 @@ class Itemsets:
 
     def unique(self) -> "Itemsets":
         """Each itemset once, with the `times` that it occurs, the most repeated first."""
-        from patterns_jit.results.catalogue import distinct
+        from patterns_jit.data.catalogue import distinct
 
         firsts, which = distinct(self.rows, len(self.items))
         times = np.bincount(which, self._values.get("times")).astype(np.int64)

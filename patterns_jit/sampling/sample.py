@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from patterns_jit.results.catalogue import distinct
 from patterns_jit.results.itemsets import Itemsets
 
 
@@ -23,8 +22,7 @@ class Sample(Itemsets):
 
     def _measure(self, name: str) -> np.ndarray:
         if name in ("count", "utility") and name not in self._values:
-            firsts, which = distinct(self.rows, len(self.items))
-            self._values[name] = getattr(self.database, name)(self._take(firsts))[which]
+            self._values[name] = getattr(self.database, name)(self)
         return super()._measure(name)
 
     def _selection_type(self) -> type[Itemsets]:

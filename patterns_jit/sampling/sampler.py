@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from patterns_jit.data.catalogue import once_each
 from patterns_jit.data.database import Database
 from patterns_jit.data.partitioned import AnyDatabase, require_any_database
 from patterns_jit.engine.options import one_of, whole_number
 from patterns_jit.engine.runner import Runner
 from patterns_jit.errors import InputError, listing
-from patterns_jit.results.catalogue import distinct
 from patterns_jit.sampling.drawer import Drawer
 from patterns_jit.sampling.partitioned import PartitionedDrawer
 from patterns_jit.sampling.sample import Sample
@@ -126,18 +126,16 @@ class Sampler:
         database, (measure, fixed, least, most) = self.database, self._target
         rows = database.taxonomy.index.itemsets(itemsets)
         self._refuse_groups(rows.indices)
-        firsts, which = distinct(rows, database.n_items)  # draws repeat the costliest ones
-        rows = rows.take(firsts)
+        total = database.covers.utility if measure.of_utility else database.covers.count
+        amount = once_each(lambda some: total(some, self._runner), rows, database.n_items)
         if measure.of_utility:
-            amount = database.pricing.value(database.covers.utility(rows, self._runner))
-        else:
-            amount = database.covers.count(rows, self._runner)
+            amount = database.pricing.value(amount)
         lengths = rows.lengths
         possible = (amount > 0) & (lengths >= least) & (lengths <= (most or np.inf))
         possible &= rows.sums(np.isin(rows.indices, fixed)) == len(fixed)
         logs = np.full(rows.n_rows, -np.inf)
         logs[possible] = np.log(amount[possible] * lengths[possible] ** float(measure.power))
-        logs = logs[which] - self.log_total_weight
+        logs -= self.log_total_weight
         return logs if log else np.exp(logs)
 
     def _refuse_groups(self, nodes: np.ndarray) -> None:

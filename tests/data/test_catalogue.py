@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from patterns_jit.data.catalogue import Catalogue, once_each
 from patterns_jit.data.rows import Rows
-from patterns_jit.results.catalogue import Catalogue
 
 ITEMSETS = st.lists(st.lists(st.integers(0, 5), unique=True), min_size=1, max_size=40)
 
@@ -35,3 +35,16 @@ def test_equal_hashes_do_not_merge_different_itemsets():
     catalogue.numbers(rows_of([[0, 1]]))
     catalogue.rows.indices[1] = 2  # now another itemset stands under the hash of {0, 1}
     assert catalogue.numbers(rows_of([[1, 0], [0, 1]])).tolist() == [1, 1]
+
+
+@given(ITEMSETS)
+def test_a_repeated_itemset_is_measured_once(itemsets):
+    sizes = []
+
+    def measure(rows):
+        sizes.append(rows.n_rows)
+        return rows.sums(1 << rows.indices)
+
+    masks = [sum(1 << item for item in itemset) for itemset in itemsets]
+    assert once_each(measure, rows_of(itemsets), 6).tolist() == masks
+    assert sizes == [len(set(masks))]

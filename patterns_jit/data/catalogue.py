@@ -1,12 +1,15 @@
 """Numbers for distinct itemsets, so that they can be compared and looked up as integers."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from patterns_jit.data.catalogue_kernels import Table, fill_slots, number_neighbours, number_rows
 from patterns_jit.data.rows import Rows
 from patterns_jit.engine.runner import spans
-from patterns_jit.results.catalogue_kernels import Table, fill_slots, number_neighbours, number_rows
 
 _ITEMS_PER_STEP = 2**18
+_ROWS_IN_PROBE = 2**12
 
 
 class Catalogue:
@@ -61,6 +64,15 @@ def distinct(rows: Rows, n_items: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each distinct itemset first occurs, and for each row which of those it equals."""
     numbers = Catalogue(n_items).numbers(rows)
     return np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1)), numbers
+
+
+def once_each(measure: Callable[[Rows], np.ndarray], rows: Rows, n_items: int) -> np.ndarray:
+    """`measure(rows)`, sparing repeats if the first rows have any, as those of a sample do."""
+    probe = rows.span(0, min(rows.n_rows, _ROWS_IN_PROBE))
+    if probe.n_rows < 2 or len(distinct(probe, n_items)[0]) == probe.n_rows:
+        return measure(rows)
+    firsts, which = distinct(rows, n_items)
+    return measure(rows.take(firsts))[which]
 
 
 def _steps(n_rows: int, n_entries: int) -> list[tuple[int, int]]:
