@@ -17,7 +17,7 @@ from asv_benchmarks.benchmarks.utility import GENERATED, problem
 from asv_benchmarks.compare import spmf
 from asv_benchmarks.compare.timing import best_times, print_header, print_mean, print_row
 
-# SPMF is stopped after this long. The ratio is then a lower bound.
+# SPMF is stopped after this long. The ratio is then a lower bound, and is left out of the means.
 PATIENCE_SECONDS = 20
 JVM_START_SECONDS = 0.6
 
@@ -77,7 +77,7 @@ def plain_files(db, folder):
 
 
 def compare(name, threshold, same_depth, folder):
-    """Print a row, and give its two ratios."""
+    """Print a row, and give its two ratios unless SPMF was stopped."""
     db, options = database(name), {"min_utility": threshold, "same_depth": same_depth}
     files = plain_files(db, folder)
     n_found = len(pj.high_utility(db, **options))
@@ -100,7 +100,7 @@ def compare(name, threshold, same_depth, folder):
         whole,
         f"{sign}{peer / whole:.1f}x",
     )
-    return peer / search, peer / whole
+    return None if sign else (peer / search, peer / whole)
 
 
 def main(words):
@@ -109,7 +109,7 @@ def main(words):
     names = "data", "threshold", "itemsets", "SPMF, s", "search, s", "ratio"
     print_header(*names, "file to file, s", "ratio")
     with TemporaryDirectory() as folder:
-        ratios = [compare(*case, Path(folder)) for case in chosen]
+        ratios = [pair for case in chosen if (pair := compare(*case, Path(folder)))]
     print_mean("search", [search for search, _ in ratios])
     print_mean("file to file", [whole for _, whole in ratios])
 
