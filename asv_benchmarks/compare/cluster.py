@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -20,6 +21,12 @@ import patterns_jit as pj
 from asv_benchmarks.compare.timing import best_times, print_header, print_row
 
 WORKER_MEMORY, STREAMING_WORKER_MEMORY = 1_200_000_000, 500_000_000
+# Dask's watch on itself takes a tenth of a core in each process. On two cores, one worker would
+# have that for free and two would pay for it.
+UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+}
 
 
 def searches():
@@ -51,7 +58,7 @@ def workers():
 
 def seconds_on(n_workers, search):
     """Each cluster runs alone, since even an idle one takes a share of two cores."""
-    with cluster(n_workers) as client:
+    with dask.config.set(UNWATCHED), cluster(n_workers) as client:
         search(executor=client, max_length=2)  # loads the kernels
         return best_times(partial(search, executor=client), repeats=1)[0]
 
